@@ -1,0 +1,212 @@
+"""What a `task.toml` may say, and what it means when it is silent."""
+
+import tomllib
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, get_args
+
+import msgspec
+from msgspec import Meta, Struct
+
+from featdojo.errors import FeatdojoError, did_you_mean
+
+FORMAT = 1
+MAX_TOML_BYTES = 1 << 20
+
+Problem = Literal["classification", "regression"]
+Difficulty = Literal["warm-up", "easy", "medium", "olympiad"]
+DIFFICULTIES = get_args(Difficulty)
+Count = Annotated[int, Meta(gt=0, le=10**12)]
+
+
+@dataclass(frozen=True)
+class Estimator:
+    """What the judge needs to know of a scikit-learn estimator before importing it."""
+
+    module: str
+    problem: Problem
+    is_tree: bool = False  # trees take NaN, and cast their input to float32
+
+
+ESTIMATORS = {
+    "DecisionTreeClassifier": Estimator("sklearn.tree", "classification", is_tree=True),
+    "DecisionTreeRegressor": Estimator("sklearn.tree", "regression", is_tree=True),
+    "RandomForestClassifier": Estimator("sklearn.ensemble", "classification", is_tree=True),
+    "RandomForestRegressor": Estimator("sklearn.ensemble", "regression", is_tree=True),
+    "LogisticRegression": Estimator("sklearn.linear_model", "classification"),
+    "LinearRegression": Estimator("sklearn.linear_model", "regression"),
+    "KNeighborsClassifier": Estimator("sklearn.neighbors", "classification"),
+    "KNeighborsRegressor": Estimator("sklearn.neighbors", "regression"),
+}
+
+
+@dataclass(frozen=True)
+class Metric:
+    label: str
+    function: str  # its name in sklearn.metrics
+    problem: Problem
+    higher_is_better: bool
+
+    def merit(self, score: float) -> float:
+        """The score as it is compared: higher is better, and float dust is rounded away."""
+        return round(score if self.higher_is_better else -score, 12)
+
+
+METRICS = {
+    "roc_auc": Metric("ROC AUC", "roc_auc_score", "classification", True),
+    "balanced_accuracy": Metric(
+        "balanced accuracy", "balanced_accuracy_score", "classification", True
+    ),
+    "rmse": Metric("RMSE", "root_mean_squared_error", "regression", False),
+}
+
+
+class Limits(Struct, frozen=True):
+    seconds: Annotated[float, Meta(gt=0, le=86_400)] = 300
+    memory_mib: Count = 4096
+    features: Count = 2000
+    copies: Annotated[int, Meta(ge=0)] = 64
+    cells: Count = 50_000_000
+    code_kib: Count = 256
+    notebook_mib: Count = 20
+    output_mib: Count = 8
+    disk_mib: Count = 256
+
+
+class Level(Struct, frozen=True):
+    """An estimator with every hyperparameter fixed."""
+
+    name: Annotated[str, Meta(pattern=r"\A[\w.-]{1,40}\Z")]
+    estimator: str
+    params: dict[str, Any] = {}
+    target: str | None = None
+    weight: Annotated[float, Meta(gt=0, le=1e9)] = 1.0
+
+    @property
+    def is_tree(self) -> bool:
+        return ESTIMATORS[self.estimator].is_tree
+
+    def __str__(self) -> str:
+        arguments = ", ".join(f"{key}={value!r}" for key, value in self.params.items())
+        return f"{self.estimator}({arguments})"
+
+
+class TaskSpec(Struct, frozen=True):
+    """The contents of a `task.toml`. `parse_spec` fills in `metric` and `levels`."""
+
+    format: int
+    title: str
+    summary: str = ""
+    difficulty: Difficulty = "medium"
+    problem: Problem = "classification"
+    classes: tuple[str, ...] = ()
+    targets: tuple[str, ...] = ()
+    metric: str = ""
+    seed: Annotated[int, Meta(ge=0)] = 0
+    practice_only: bool = False
+    credit: str = ""
+    fit_sees_labels: bool = False
+    allow_batch_dependence: bool = True
+    intended_giveaways: tuple[str, ...] = ()
+    limits: Limits = Limits()
+    levels: tuple[Level, ...] = ()
+
+
+def parse_spec(content: bytes, origin: str) -> TaskSpec:
+    """Read a `task.toml`, or raise an error that lists its faults."""
+    if len(content) > MAX_TOML_BYTES:
+        raise FeatdojoError(f"{origin} is larger than {MAX_TOML_BYTES >> 20} MiB.")
+    try:
+        table = tomllib.loads(content.decode("utf-8-sig"))
+        _refuse(origin, _format_faults(table) or _unknown_keys(table))
+        spec = _with_defaults(msgspec.convert(table, TaskSpec))
+    except UnicodeDecodeError as error:
+        raise FeatdojoError(f"{origin} is not UTF-8 text. Save it as UTF-8.") from error
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise FeatdojoError(f"{origin}: {str(error).replace('`$.', '`')}") from error
+    _refuse(origin, _problem_faults(spec) + _level_faults(spec))
+    return spec
+
+
+def _refuse(origin: str, faults: list[str]) -> None:
+    if faults:
+        raise FeatdojoError("\n".join(f"{origin}: {fault}" for fault in faults))
+
+
+def _format_faults(table: dict[str, Any]) -> list[str]:
+    version = table.get("format")
+    if isinstance(version, int) and version > FORMAT:
+        return [f"format {version} is from a newer featdojo. Upgrade featdojo to open this task."]
+    return [] if version == FORMAT else [f"it needs the line `format = {FORMAT}`."]
+
+
+def _unknown_keys(table: dict[str, Any]) -> list[str]:
+    levels = table.get("levels")
+    sections: list[tuple[Any, type[Struct]]] = [(table, TaskSpec), (table.get("limits"), Limits)]
+    sections += [(level, Level) for level in levels] if isinstance(levels, list) else []
+    return [
+        f'unknown key "{key}"{_place(kind)}.{did_you_mean(key, kind.__struct_fields__)}'
+        for section, kind in sections
+        if isinstance(section, dict)
+        for key in section
+        if key not in kind.__struct_fields__
+    ]
+
+
+def _place(kind: type[Struct]) -> str:
+    return {"Limits": " under [limits]", "Level": " under [[levels]]"}.get(kind.__name__, "")
+
+
+def _with_defaults(spec: TaskSpec) -> TaskSpec:
+    if spec.problem == "regression":
+        metric, tree = "rmse", "DecisionTreeRegressor"
+    else:
+        metric = "roc_auc" if len(spec.classes) == 2 else "balanced_accuracy"
+        tree = "DecisionTreeClassifier"
+    levels = tuple(
+        Level(f"depth{depth}", tree, {"max_depth": depth, "random_state": 2024})
+        for depth in (4, 20)
+    )
+    return msgspec.structs.replace(spec, metric=spec.metric or metric, levels=spec.levels or levels)
+
+
+def _problem_faults(spec: TaskSpec) -> list[str]:
+    faults = []
+    if spec.problem == "classification" and (len(spec.classes) < 2 or spec.targets):
+        faults.append("a classification task names two or more `classes`, and no `targets`.")
+    if spec.problem == "regression" and spec.classes:
+        faults.append("a regression task has no `classes`.")
+    names = {
+        "classes": spec.classes,
+        "targets": spec.targets,
+        "levels": tuple(level.name for level in spec.levels),
+    }
+    faults += [f"two {key} share a name." for key, n in names.items() if len(set(n)) < len(n)]
+    fitting = [name for name, metric in METRICS.items() if metric.problem == spec.problem]
+    if spec.metric not in fitting:
+        faults.append(f'metric "{spec.metric}" is not one of: {", ".join(fitting)}.')
+    elif spec.metric == "roc_auc" and len(spec.classes) > 2:
+        faults.append('roc_auc needs two classes. Use "balanced_accuracy".')
+    return faults
+
+
+def _level_faults(spec: TaskSpec) -> list[str]:
+    fitting = [name for name, known in ESTIMATORS.items() if known.problem == spec.problem]
+    faults = []
+    for level in spec.levels:
+        where = f'level "{level.name}"'
+        if level.estimator not in fitting:
+            faults.append(
+                f'{where}: "{level.estimator}" is not one of: {", ".join(fitting)}.'
+                + did_you_mean(level.estimator, fitting)
+            )
+        elif _is_random(level) and not isinstance(level.params.get("random_state"), int):
+            faults.append(f"{where} needs a whole number as `random_state`, so that scores repeat.")
+        if spec.targets and level.target not in spec.targets:
+            faults.append(f"{where} needs a `target`, one of: {', '.join(spec.targets)}.")
+        elif not spec.targets and level.target is not None:
+            faults.append(f"{where} has a `target`, but the task lists no `targets`.")
+    return faults
+
+
+def _is_random(level: Level) -> bool:
+    return level.is_tree or level.params.get("solver") in ("sag", "saga", "liblinear")
