@@ -142,7 +142,12 @@ def _check_lengths(names: list[str], columns: list[Any]) -> None:
 def _positions(labels: Sequence[Any], choice: Choice) -> Sequence[int]:
     if choice is None:
         return range(len(labels))
-    return [_position(labels, wanted) for wanted in listed(choice)]
+    chosen = listed(choice)
+    if len(labels) == 1 and len(chosen) > 1:
+        raise ValueError(
+            'X has only one column to choose from. Pass columns together, as in {"a": a, "b": b}.'
+        )
+    return [_position(labels, wanted) for wanted in chosen]
 
 
 def _position(labels: Sequence[Any], wanted: Any) -> int:

@@ -36,7 +36,7 @@ def align(X: Data, *, by: Data = None, to: int = 0, axis: int | None = None) -> 
 
 
 @quietly
-def recenter(X: Data, *, axis: Axes = None) -> Array:
+def recenter(X: Data, axis: Axes = None) -> Array:
     """Roll each sample by whole steps until its centre of mass is in the middle of each axis.
 
     Helps a tree with a bright shape on a dark ground that may lie anywhere in a picture or

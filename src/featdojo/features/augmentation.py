@@ -16,7 +16,7 @@ from featdojo.features.columns import like
 MOST_AXES = 4  # Five axes have 3,839 symmetries: the copies would fill the memory.
 
 
-def flips(X: Data, *, axis: Axes = None) -> list[Data]:
+def flips(X: Data, axis: Axes = None) -> list[Data]:
     """Mirror images along every combination of the axes: 1, 3 or 7 copies for 1, 2 or 3 axes.
 
     Helps a tree when left and right make no difference: it learns each rule from both sides.
@@ -29,7 +29,7 @@ def flips(X: Data, *, axis: Axes = None) -> list[Data]:
     return _copies(X, _mirrored(values, axes)[1:])
 
 
-def axis_swaps(X: Data, *, axis: Axes = None) -> list[Data]:
+def axis_swaps(X: Data, axis: Axes = None) -> list[Data]:
     """The axes in every other order: 1 copy for a square, 5 for a cube.
 
     Helps a tree, or a linear model, when no axis is special: it sees each sample from all sides.
@@ -42,7 +42,7 @@ def axis_swaps(X: Data, *, axis: Axes = None) -> list[Data]:
     return _copies(X, _swapped(values, axes)[1:])
 
 
-def symmetries(X: Data, *, axis: Axes = None) -> list[Data]:
+def symmetries(X: Data, axis: Axes = None) -> list[Data]:
     """Every turn and mirror image: 7 copies for a square, 47 for a cube.
 
     Helps a tree when a sample has no up, left or front, and training samples are few.
@@ -56,7 +56,7 @@ def symmetries(X: Data, *, axis: Axes = None) -> list[Data]:
     return _copies(X, views[1:])
 
 
-def quarter_turns(X: Data, *, axis: Axes = None) -> list[Data]:
+def quarter_turns(X: Data, axis: Axes = None) -> list[Data]:
     """Three copies of square pictures, turned anticlockwise by 90, 180 and 270 degrees.
 
     Helps a tree when a picture may lie any way up, but its mirror image means something else.

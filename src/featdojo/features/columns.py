@@ -6,7 +6,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from featdojo.features._inputs import Array, Data, is_frame, is_table, numbers_with_names, pick
+from featdojo.features._inputs import (
+    Array,
+    Data,
+    brief,
+    is_frame,
+    is_table,
+    numbers_with_names,
+    pick,
+)
 
 _SHOWN = 20
 
@@ -30,6 +38,11 @@ class Columns(dict[str, Array]):
     # These make `X | columns` reach __ror__, and not NumPy's or pandas' bitwise "or".
     __array_ufunc__ = None
     __pandas_priority__ = 5000
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The number of samples and of columns."""
+        return len(next(iter(self.values()), ())), len(self)
 
     def prefixed(self, word: str) -> "Columns":
         """The same columns with `word` before each name."""
@@ -57,6 +70,9 @@ class Columns(dict[str, Array]):
     def __add__(self, other: Data) -> "Columns":
         raise TypeError("Join named columns with |, not with +, as in stats(X) | quantiles(X).")
 
+    def __missing__(self, name: object) -> Array:
+        raise KeyError(f"There is no column {name}. The names are: {brief(list(self))}")
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         """One row per sample, so that NumPy and scikit-learn take the columns as a matrix."""
         return np.asarray(numbers_with_names(self)[0], dtype=dtype)
@@ -73,6 +89,11 @@ class Columns(dict[str, Array]):
     def _add(self, names: Iterable[str], columns: Iterable[Any]) -> None:
         # Equal values are kept too: else the number of columns could differ between splits.
         for name, column in zip(names, columns, strict=True):
+            if self and len(column) != self.shape[0]:
+                raise ValueError(
+                    f'Column "{name}" has {len(column)} values, but the others have '
+                    f"{self.shape[0]}. Each column needs one value per sample."
+                )
             free, number = name, 1
             while free in self:
                 number += 1

@@ -30,9 +30,10 @@ def rotate(X: Data, degrees: float | Iterable[float] = 45, columns: Choice = Non
     along_45(x0, x1)   [2.121 6.364 2.121]
     across_45(x0, x1)  [ 0.707  0.707 -0.707]
     """
+    angles = [real(value, "degrees") for value in listed(degrees)]
     subject, x, y = _plane(X, columns)
     names, results = [], []
-    for angle in (real(value, "degrees") for value in listed(degrees)):
+    for angle in angles:
         # Rounded, so that a quarter turn leaves no trace of the other column.
         cos, sin = (round(wave(math.radians(angle)), 15) for wave in (math.cos, math.sin))
         names += [f"along_{angle:g}({subject})", f"across_{angle:g}({subject})"]

@@ -13,7 +13,7 @@ from featdojo.features.columns import like
 
 
 @quietly
-def zscore(X: Data, *, axis: Axes = None) -> Data:
+def zscore(X: Data, axis: Axes = None) -> Data:
     """Give each sample mean 0 and standard deviation 1; with `axis`, each line along that axis.
 
     Helps a tree when the same shape is recorded louder or higher in some samples, so that no one
@@ -34,7 +34,7 @@ def zscore(X: Data, *, axis: Axes = None) -> Data:
 
 
 @quietly
-def minmax(X: Data, *, axis: Axes = None) -> Data:
+def minmax(X: Data, axis: Axes = None) -> Data:
     """Stretch each sample to run from 0 to 1; with `axis`, each line along that axis.
 
     Helps a tree when what counts is where a value lies between its own sample's extremes.
@@ -53,7 +53,7 @@ def minmax(X: Data, *, axis: Axes = None) -> Data:
 
 
 @quietly
-def robust(X: Data, *, axis: Axes = None) -> Data:
+def robust(X: Data, axis: Axes = None) -> Data:
     """Subtract each sample's median, and divide by the range of its middle half (the IQR).
 
     Helps a tree where `zscore` would, when a few wild values would spoil the mean and standard

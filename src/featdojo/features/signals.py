@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from featdojo.features import _reductions as reduce
-from featdojo.features._inputs import Array, Data, listed, quietly, real, whole
+from featdojo.features._inputs import Array, Data, floats, listed, quietly, real, whole
 from featdojo.features._lines import lines, numbered
 from featdojo.features.columns import Columns
 
@@ -25,13 +25,10 @@ def spectrum(X: Data, count: int | None = None, *, axis: int | None = None) -> C
     cut = lines(X, axis, ordered=True)
     length = cut.values.shape[-1]
     kept = length // 2 if count is None else min(whole(count, "count", least=1), length // 2)
-    centred, present = reduce.deviations(cut.values)
-    amplitudes = np.abs(np.fft.rfft(centred)[..., 1 : kept + 1])
+    amplitudes = _wave_sizes(floats(cut.values), kept)
     amplitudes *= 2 / length
     if 2 * kept == length:  # The fastest wave alone has no mirror image to share its amplitude.
         amplitudes[..., -1] /= 2
-    if not isinstance(present, int):
-        amplitudes[present == 0] = np.nan
     return cut.columns(numbered("amplitude", kept), amplitudes)
 
 
@@ -91,6 +88,18 @@ def peaks(X: Data, height: float | None = None, *, axis: int | None = None) -> C
     result[some, 2] = (places[first + found - 1] - places[first]) / np.maximum(found - 1, 1)
     result = result.reshape(*cut.values.shape[:-1], 3)
     return cut.columns(["peak_count", "peak_height", "peak_gap"], result)
+
+
+def _wave_sizes(x: Array, count: int) -> Array:
+    waves = np.fft.rfft(x)
+    sizes: Array = np.abs(waves[..., 1 : count + 1])
+    # Redo, without their mean, the lines that hold NaN or may be nothing but rounding errors.
+    doubtful = ~(sizes[..., :1] > 1e-4 * np.abs(waves[..., :1])).all(axis=-1)
+    if doubtful.any():
+        centred, present = reduce.deviations(x[doubtful])
+        again = np.abs(np.fft.rfft(centred)[:, 1 : count + 1])
+        sizes[doubtful] = np.where(np.reshape(present, (-1, 1)) == 0, np.nan, again)
+    return sizes
 
 
 def _tops(x: Array) -> Array:

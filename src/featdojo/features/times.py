@@ -1,7 +1,9 @@
 """Clock and calendar parts. A raw timestamp only lets a tree ask "before or after?"."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import date, datetime, time
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,8 @@ from featdojo.features.columns import Columns, named
 
 _DAY = 24 * 60
 _EPOCH = date(1970, 1, 1).toordinal()
-_MISSING = np.iinfo(np.int64).min  # how NumPy stores NaT
 _BLANKS = {"", "None", "nan", "NaT", "<NA>"}
+_NO_TIME = datetime(1970, 1, 1)  # stands in for a blank, and is known by its identity
 
 
 def clock(X: Data, columns: Choice = None) -> Columns:
@@ -27,7 +29,7 @@ def clock(X: Data, columns: Choice = None) -> Columns:
     minute(start)         [30. 45.]
     minute_of_day(start)  [510. 525.]
     """
-    return _parts(X, columns, _clock_parts, needs_date=False)
+    return _parts(X, columns, _clock_parts, dated=False)
 
 
 def calendar(X: Data, columns: Choice = None) -> Columns:
@@ -44,7 +46,7 @@ def calendar(X: Data, columns: Choice = None) -> Columns:
     weekday(sold)      [5. 6.]
     day_of_year(sold)  [ 34. 362.]
     """
-    return _parts(X, columns, _calendar_parts, needs_date=True)
+    return _parts(X, columns, _calendar_parts, dated=True)
 
 
 @quietly
@@ -75,8 +77,7 @@ def _clock_parts(minutes: Array) -> dict[str, Array]:
     return {"hour": hour, "minute": of_day - 60 * hour, "minute_of_day": of_day}
 
 
-def _calendar_parts(minutes: Array) -> dict[str, Array]:
-    days = minutes // _DAY
+def _calendar_parts(days: Array) -> dict[str, Array]:
     months = days.view("M8[D]").astype("M8[M]").view(np.int64)
     years = months // 12
     return {
@@ -89,49 +90,61 @@ def _calendar_parts(minutes: Array) -> dict[str, Array]:
 
 
 def _parts(
-    X: Data, choice: Choice, split: Callable[[Array], dict[str, Array]], *, needs_date: bool
+    X: Data, choice: Choice, split: Callable[[Array], dict[str, Array]], *, dated: bool
 ) -> Columns:
     names, results = [], []
     for name, column in zip(*pick(X, choice), strict=True):
-        minutes = _minutes_since_1970(column, name, needs_date)
-        missing = np.flatnonzero(minutes == _MISSING)
-        minutes[missing] = 0
-        for part, values in split(minutes).items():
+        ticks, missing = _ticks(column, name, dated)
+        for part, values in split(ticks).items():
             names.append(f"{part}({name})")
             results.append(values.astype(np.float64))
             results[-1][missing] = np.nan
     return named(names, results)
 
 
-def _minutes_since_1970(column: Any, name: str, needs_date: bool) -> Array:
+def _ticks(column: Any, name: str, dated: bool) -> tuple[Array, Array]:
+    """Days since 1970 if `dated`, else minutes since a midnight; and the rows that are missing."""
     if getattr(getattr(column, "dtype", None), "tz", None) is not None:
         column = getattr(column, "dt", column).tz_localize(None)
     values = np.asarray(column)
     if values.dtype.kind == "M":
-        return values.astype("M8[m]").view(np.int64)
+        ticks = values.astype("M8[D]" if dated else "M8[m]").view(np.int64)
+        return ticks, np.flatnonzero(np.isnat(values))
+    moments, missing = _moments(values.tolist(), name, dated)
+    if dated:
+        return _integers(map(datetime.toordinal, moments)) - _EPOCH, missing
+    hours, minutes = (_integers(map(attrgetter(part), moments)) for part in ("hour", "minute"))
+    return 60 * hours + minutes, missing
+
+
+def _integers(values: Iterable[int]) -> Array:
+    return np.fromiter(values, np.int64)
+
+
+def _moments(entries: list[Any], name: str, dated: bool) -> tuple[list[datetime], Array]:
     # Each text is read by itself: guessing a format from the column would let one sample change
     # how another is understood.
-    return np.array([_minutes(entry, name, needs_date) for entry in values.tolist()], np.int64)
-
-
-def _minutes(entry: object, name: str, needs_date: bool) -> int:
-    text = str(entry).strip()
     try:
-        if text[4:5] == "-":
-            moment = datetime.fromisoformat(text)
-            return (moment.toordinal() - _EPOCH) * _DAY + moment.hour * 60 + moment.minute
-        if ":" in text[1:3] and not needs_date:
-            hands = time.fromisoformat("0" + text if text[1] == ":" else text)
-            return hands.hour * 60 + hands.minute
-    except ValueError:
-        pass
+        return list(map(datetime.fromisoformat, entries)), np.empty(0, np.intp)
+    except (TypeError, ValueError):
+        moments = [_moment(entry, name, dated) for entry in entries]
+        return moments, np.flatnonzero([moment is _NO_TIME for moment in moments])
+
+
+def _moment(entry: object, name: str, dated: bool) -> datetime:
+    text = str(entry).strip()
     if text in _BLANKS:
-        return _MISSING
-    raise ValueError(_unreadable(entry, name, needs_date))
+        return _NO_TIME
+    if not dated and ":" in text[1:3]:
+        text = f"1970-01-01 {'0' * (text[1] == ':')}{text}"
+    if isinstance(entry, (str, date, time, np.datetime64)):
+        with suppress(ValueError):
+            return datetime.fromisoformat(text)
+    raise ValueError(_unreadable(entry, name, dated))
 
 
-def _unreadable(entry: object, name: str, needs_date: bool) -> str:
-    wanted = "a date like 2024-12-31" if needs_date else "a time like 14:30 or 2024-12-31 14:30"
+def _unreadable(entry: object, name: str, dated: bool) -> str:
+    wanted = "a date like 2024-12-31" if dated else "a time like 14:30 or 2024-12-31 14:30"
     remedy = (
         'For times like 1430 use hhmm_minutes(); for Unix time, pd.to_datetime(column, unit="s").'
         if isinstance(entry, (int, float, np.number))
