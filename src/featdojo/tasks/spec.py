@@ -1,6 +1,7 @@
 """What a `task.toml` may say, and what it means when it is silent."""
 
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_args
 
@@ -50,6 +51,14 @@ class Metric:
         """The score as it is compared: higher is better, and float dust is rounded away."""
         return round(score if self.higher_is_better else -score, 12)
 
+    def points(self, score: float, baseline: float, rivals: Iterable[float | None] = ()) -> float:
+        """0 at the baseline, and 100 at the best of `score` and its rivals, such as the reference."""
+        top = max(self.merit(other) for other in (score, *rivals) if other is not None)
+        gain, span = self.merit(score) - self.merit(baseline), top - self.merit(baseline)
+        if span <= 0:
+            return 100.0 if gain >= 0 else 0.0
+        return max(0.0, gain / span * 100)
+
 
 METRICS = {
     "roc_auc": Metric("ROC AUC", "roc_auc_score", "classification", True),
@@ -90,6 +99,13 @@ class Level(Struct, frozen=True):
         return f"{self.estimator}({arguments})"
 
 
+class Landmarks(Struct, frozen=True):
+    """Validation scores that a task publishes, so that nobody has to run the solutions for them."""
+
+    baseline: float
+    reference: float | None = None
+
+
 class TaskSpec(Struct, frozen=True):
     """The contents of a `task.toml`. `parse_spec` fills in `metric` and `levels`."""
 
@@ -107,6 +123,7 @@ class TaskSpec(Struct, frozen=True):
     fit_sees_labels: bool = False
     allow_batch_dependence: bool = True
     intended_giveaways: tuple[str, ...] = ()
+    landmarks: Landmarks | None = None
     limits: Limits = Limits()
     levels: tuple[Level, ...] = ()
 
@@ -142,6 +159,7 @@ def _format_faults(table: dict[str, Any]) -> list[str]:
 def _unknown_keys(table: dict[str, Any]) -> list[str]:
     levels = table.get("levels")
     sections: list[tuple[Any, type[Struct]]] = [(table, TaskSpec), (table.get("limits"), Limits)]
+    sections += [(table.get("landmarks"), Landmarks)]
     sections += [(level, Level) for level in levels] if isinstance(levels, list) else []
     return [
         f'unknown key "{key}"{_place(kind)}.{did_you_mean(key, kind.__struct_fields__)}'
@@ -153,7 +171,8 @@ def _unknown_keys(table: dict[str, Any]) -> list[str]:
 
 
 def _place(kind: type[Struct]) -> str:
-    return {"Limits": " under [limits]", "Level": " under [[levels]]"}.get(kind.__name__, "")
+    header = {Limits: "[limits]", Level: "[[levels]]", Landmarks: "[landmarks]"}.get(kind)
+    return f" under {header}" if header else ""
 
 
 def _with_defaults(spec: TaskSpec) -> TaskSpec:

@@ -1,0 +1,191 @@
+"""The submission contract: which of the contestant's functions are called, and with what."""
+
+import contextlib
+import inspect
+import itertools
+import operator
+import random
+import sys
+import types
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from featdojo.evaluator.child.convert import distinct_names, to_numbers, to_table
+from featdojo.evaluator.child.wire import SOURCE_NAME
+from featdojo.evaluator.verdict import Frame, Rejected, invalid
+
+SEED = 0
+Reply = dict[str, Any]
+
+
+class Contract:
+    """Each public method answers the judge's request of the same name."""
+
+    def __init__(self) -> None:
+        self._module = sys.modules["solution"] = types.ModuleType("solution")
+        self._entry = ""
+        self._copies: list[Any] = []
+        self._offer: tuple[Any, list[str] | None] = (None, None)
+
+    def load(self, code: str, entry: str) -> Reply:
+        """Run the file. The flag says whether anything needs fitting."""
+        self._entry = entry
+        Path(SOURCE_NAME).write_bytes(code.encode(errors="replace"))  # for inspect and numba
+        self._module.__file__ = str(Path(SOURCE_NAME).absolute())
+        try:
+            program = compile(code, SOURCE_NAME, "exec", dont_inherit=True)
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            if getattr(error, "lineno", None):
+                raise
+            raise invalid(f"Python cannot read this as code: {error}") from None
+        _seeded(exec, program, vars(self._module))
+        return {"flag": bool(self._optional("fit")) or _is_transformer(self._find_features())}
+
+    def fit(self, X: Any, y: Any) -> Reply:
+        """Fit what needs it. The flag says whether `features` asks for `level`."""
+        if fit := self._optional("fit"):
+            arguments = (X, y) if y is not None and _takes(fit, X, y) else (X,)
+            if not _takes(fit, *arguments):
+                form = "fit(X): this task gives it no labels" if y is None else "fit(X, y)"
+                raise invalid(f"fit() must have the form {form}.", _definition(fit))
+            _seeded(fit, *map(_own_copy, arguments))
+        features = self._find_features()
+        if _is_transformer(features):
+            _seeded(features.fit, *((X,) if y is None else (X, y)))
+            return {"flag": False}
+        by_level = "level" in _parameters(features)
+        if not _takes(features, X, **({"level": ""} if by_level else {})):
+            raise invalid(
+                f"{self._entry}() must take the samples X first, and may take `level`. "
+                "Any other parameter needs a default value.",
+                _definition(features),
+            )
+        return {"flag": by_level}
+
+    def has_augment(self) -> Reply:
+        return {"flag": bool(self._optional("augment"))}
+
+    def augment(self, X: Any, limit: int) -> Reply:
+        augment, samples, shape = self._optional("augment"), len(X), X.shape
+        with _pointing_at(augment):
+            if not _takes(augment, X):
+                raise invalid("augment() must have the form augment(X). It gets no labels.")
+            copies = _seeded(augment, X)
+            if copies is None:
+                raise invalid("augment() returned nothing. Did you forget `return`?")
+            if isinstance(copies, Iterator):
+                copies = [_own_copy(copy) for copy in itertools.islice(copies, limit + 1)]
+            if not isinstance(copies, list | tuple) and np.shape(copies)[1:] != shape:
+                raise invalid(
+                    "augment() must return a list of copies, as in `return [X[:, ::-1]]`."
+                )
+            self._copies = list(copies)
+            for number, copy in enumerate(self._copies[:limit], start=1):
+                if (rows := operator.length_hint(copy)) != samples:
+                    raise invalid(
+                        f"Copy {number} from augment() has {rows:,} rows. Each copy needs all "
+                        f"{samples:,} training samples in their order, since it gets their labels."
+                    )
+        return {"count": len(self._copies)}
+
+    def features(self, X: Any, level: str | None, max_names: int) -> Reply:
+        """Offer a matrix. The judge looks at its shape before it asks for the `values`."""
+        features = self._find_features()
+        if isinstance(X, int):
+            X = _own_copy(self._copies[X])  # copies are often views of one array
+        with _pointing_at(features):
+            if _is_transformer(features):
+                table, names = to_table(_seeded(features.transform, X))
+                names = names or _output_names(features, table.shape[1])
+            else:
+                table, names = to_table(_seeded(features, X, **({"level": level} if level else {})))
+        self._offer = table, names
+        return {"shape": table.shape, "names": names if table.shape[1] <= max_names else None}
+
+    def values(self) -> Reply:
+        offer, self._offer = self._offer, (None, None)
+        with _pointing_at(self._find_features()):
+            values = to_numbers(*offer)
+        order = "F" if abs(values.strides[0]) < abs(values.strides[1]) else "C"
+        payload = values.ravel(order).view(np.uint8).data
+        return {"dtype": values.dtype.name, "order": order, "payload": payload}
+
+    def _optional(self, name: str) -> Any:
+        function = getattr(self._module, name, None)
+        return function if callable(function) else None
+
+    def _find_features(self) -> Any:
+        entry, defined = self._entry, vars(self._module)
+        if entry not in defined:
+            own = [f"{name}()" for name, value in defined.items() if _definition(value)][:8]
+            found = f" The file defines {', '.join(own)}." if own else ""
+            raise invalid(f"there is no function named `{entry}`. Add `def {entry}(X):`.{found}")
+        features = defined[entry]
+        if isinstance(features, type):
+            raise invalid(
+                f"`{entry}` is a class. Make one of it: `{entry} = {features.__name__}()`."
+            )
+        if not callable(features) and not _is_transformer(features):
+            raise invalid(
+                f"`{entry}` is a {type(features).__name__}, but must be a function or a "
+                "scikit-learn transformer. Does a variable or an import have the same name?"
+            )
+        return features
+
+
+def _seeded(function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+    random.seed(SEED)
+    np.random.seed(SEED)
+    return function(*arguments, **keywords)
+
+
+def _own_copy(X: Any) -> Any:
+    return X.copy() if hasattr(X, "columns") else np.array(X)
+
+
+def _is_transformer(features: Any) -> bool:
+    return hasattr(features, "fit") and hasattr(features, "transform")
+
+
+def _output_names(transformer: Any, width: int) -> list[str] | None:
+    try:
+        names = distinct_names(transformer.get_feature_names_out())
+    except Exception:  # many transformers cannot name their output
+        return None
+    return names if len(names) == width else None
+
+
+def _parameters(function: Any) -> list[str]:
+    try:
+        return list(inspect.signature(function).parameters)
+    except (TypeError, ValueError):
+        return []
+
+
+def _takes(function: Any, *arguments: Any, **keywords: Any) -> bool:
+    try:
+        inspect.signature(function, follow_wrapped=False).bind(*arguments, **keywords)
+    except TypeError:
+        return False
+    except ValueError:  # a built-in without a signature: the call will tell
+        pass
+    return True
+
+
+def _definition(function: Any) -> list[Frame]:
+    if inspect.isfunction(function) and function.__code__.co_filename == SOURCE_NAME:
+        return [(function.__code__.co_firstlineno, "<module>")]
+    return []
+
+
+@contextlib.contextmanager
+def _pointing_at(function: Any) -> Iterator[None]:
+    """Complaints about a returned value point at the function that returned it."""
+    try:
+        yield
+    except Rejected as rejection:
+        rejection.frames = tuple(_definition(function))
+        raise

@@ -1,0 +1,80 @@
+"""The child's life: move into its folder, then answer the judge's requests until it is killed."""
+
+import contextlib
+import faulthandler
+import mmap
+import os
+import random
+import signal
+import sys
+import tempfile
+from io import FileIO
+from pathlib import Path
+from typing import Any, NoReturn
+
+import numpy.random.bit_generator
+
+import featdojo
+from featdojo.evaluator.child import wire
+from featdojo.evaluator.child.blame import blame
+from featdojo.evaluator.child.contract import Contract
+
+RESERVE_BYTES = 16 << 20
+
+
+def move_in(folder: Path) -> int:
+    """Send all printing to the run's output file. Returns the file that takes stack dumps."""
+    output = os.open(folder / "output", os.O_WRONLY | os.O_APPEND)
+    nothing = os.open(os.devnull, os.O_RDONLY)
+    for source, target in ((nothing, 0), (output, 1), (output, 2)):
+        os.dup2(source, target)
+    os.close(output)
+    os.close(nothing)
+    os.chdir(folder / "scratch")
+    tempfile.tempdir = os.environ["TMPDIR"] = str(folder / "scratch")
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the judge, which then kills us
+    stack = os.open(folder / "stack", os.O_WRONLY | os.O_APPEND)
+    faulthandler.enable(stack)
+    return stack
+
+
+def serve(request_pipe: int, reply_pipe: int, stack: int) -> NoReturn:
+    requests, replies = FileIO(request_pipe, "r"), FileIO(reply_pipe, "w")
+    _hide_the_kit()
+    # Unseeded generators still differ from call to call, but a rejudged run draws the same.
+    vars(numpy.random.bit_generator)["randbits"] = random.Random(0).getrandbits
+    contract = Contract()
+    reserve = mmap.mmap(-1, RESERVE_BYTES)  # room to report a failure when memory has run out
+    try:
+        wire.send_reply(replies, {})
+        while True:
+            try:
+                reply = _answer(contract, wire.receive_request(requests), stack)
+            except BaseException as error:
+                reserve.close()
+                fault = blame(error)
+                reply = {"verdict": fault.verdict, "reason": fault.reason, "frames": fault.frames}
+            payload = reply.pop("payload", b"")
+            wire.send_reply(replies, reply)
+            wire.write_all(replies, payload)
+            del payload
+    finally:
+        os._exit(1)
+
+
+def _answer(contract: Contract, request: tuple[Any, ...], stack: int) -> dict[str, Any]:
+    seconds_left, name, *arguments = request
+    # This timer needs neither signals nor the GIL, so it also finds a line that is stuck in C.
+    with contextlib.suppress(RuntimeError):
+        faulthandler.dump_traceback_later(seconds_left, file=stack)
+    reply: dict[str, Any] = getattr(contract, name)(*arguments)
+    return reply
+
+
+def _hide_the_kit() -> None:
+    """Leave `featdojo.features` as the only part of the kit that is at hand."""
+    for name in list(sys.modules):
+        package, _, rest = name.partition(".")
+        if package == "featdojo" and rest and not rest.startswith("features"):
+            del sys.modules[name]
+            vars(featdojo).pop(rest, None)

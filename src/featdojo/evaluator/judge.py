@@ -1,0 +1,175 @@
+"""The judge: it holds the labels and the model, and lets submissions near neither.
+
+inputs ─► sandbox: submission ─► matrix ─► checks ─► fixed model ─► metric ─► Result
+"""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
+
+import msgspec
+from msgspec.structs import replace
+
+from featdojo.errors import JudgeError
+from featdojo.evaluator import cache, models, predictions
+from featdojo.evaluator.extraction import Extraction, extract
+from featdojo.evaluator.result import SEALED_MESSAGE, Fault, LevelResult, Provenance, Result, Sealed
+from featdojo.evaluator.sandbox.launcher import Sandbox
+from featdojo.evaluator.submission import Submission
+from featdojo.evaluator.verdict import Rejected, Verdict
+from featdojo.tasks import Task
+from featdojo.tasks.splits import SplitName, TaskData
+
+
+class Judge:
+    """Scores on `test` if `data` has it, else on `validation`. Threads may share one judge."""
+
+    def __init__(self, task: Task, data: TaskData, sandbox: Sandbox) -> None:
+        self.task = task
+        self.data = data
+        self.sandbox = sandbox
+        self._task_digest = hashlib.sha256(msgspec.json.encode(task.spec)).hexdigest()
+        self._data_digest = data.digest
+
+    def provenance(self, submission: Submission) -> Provenance:
+        return Provenance(
+            code=submission.digest,
+            task=self._task_digest,
+            data=self._data_digest,
+            versions=cache.versions(),
+            isolation=self.sandbox.isolation.name,
+        )
+
+    def evaluate(self, submission: Submission) -> Result:
+        """The submission's result, from the cache where nothing that matters has changed."""
+        if cached := cache.lookup(self.provenance(submission)):
+            return with_messages(cached, submission)
+        result, _, _ = self.evaluate_in_full(submission)
+        cache.store(result)
+        return result
+
+    def evaluate_in_full(
+        self, submission: Submission
+    ) -> tuple[Result, Extraction, dict[str, models.Fitted]]:
+        """Judge afresh, and hand back the matrices and each level's fitted model as well."""
+        with ThreadPoolExecutor(1) as background:  # scikit-learn loads while the submission runs
+            background.submit(models.make_estimator, self.task.levels[0])
+            extraction = self._extract(submission)
+        fitted = {} if extraction.rejection else self._fit(extraction)
+        return self._result(submission, extraction, fitted), extraction, fitted
+
+    def check(self, submission: Submission) -> Result:
+        """Run and validate the submission without fitting a model."""
+        return self._result(submission, self._extract(submission), {})
+
+    def evaluate_all(
+        self, submissions: Iterable[Submission], jobs: int | None = None
+    ) -> Iterator[tuple[int, Result]]:
+        """Each submission's position and result, as they finish. By default on all cores."""
+        return _in_parallel(self.evaluate, submissions, jobs or core_count())
+
+    def _extract(self, submission: Submission) -> Extraction:
+        try:
+            return extract(self.sandbox, self.task, self.data, submission)
+        except (JudgeError, OSError, MemoryError) as error:
+            return Extraction(rejection=_judge_failure(error))
+
+    def _fit(self, extraction: Extraction) -> dict[str, models.Fitted]:
+        try:
+            return {
+                level.name: models.fit_level(
+                    self.task, level, self.data, extraction.matrices[level.name]
+                )
+                for level in self.task.levels
+            }
+        except Rejected as rejection:
+            extraction.rejection = rejection
+        except MemoryError as error:
+            extraction.rejection = _judge_failure(error)
+        return {}
+
+    def _result(
+        self, submission: Submission, extraction: Extraction, fitted: dict[str, models.Fitted]
+    ) -> Result:
+        rejection = extraction.rejection
+        fault = Fault.of(rejection) if rejection else None
+        result = Result(
+            verdict=rejection.verdict if rejection else Verdict.OK,
+            provenance=self.provenance(submission),
+            fault=None if extraction.saw_test else fault,
+            warnings=tuple(extraction.warnings),
+            output=extraction.usage.output,
+            seconds=extraction.usage.seconds,
+            peak_memory_mib=extraction.usage.peak_memory_mib,
+            sealed=Sealed(
+                fault=fault if extraction.saw_test else None,
+                warnings=tuple(extraction.sealed_warnings),
+            ),
+        )
+        if fitted:
+            result = self._with_scores(result, extraction, fitted)
+        elif not rejection:
+            levels = {
+                name: LevelResult(m["train"].width) for name, m in extraction.matrices.items()
+            }
+            result = replace(result, levels=levels)
+        return with_messages(result, submission)
+
+    def _with_scores(
+        self, result: Result, extraction: Extraction, fitted: dict[str, models.Fitted]
+    ) -> Result:
+        scored: SplitName = "validation" if self.data.test is None else "test"
+        levels = {}
+        for name, fit in fitted.items():
+            train = extraction.matrices[name]["train"]
+            levels[name] = LevelResult(
+                features=train.width,
+                score=fit.scores[scored],
+                validation_score=fit.scores["validation"],
+                importances=models.top_importances(fit.model, train),
+            )
+        fits = fitted.values()
+        return replace(
+            result,
+            levels=levels,
+            score=models.mean_score(self.task, [fit.scores[scored] for fit in fits]),
+            validation_score=models.mean_score(self.task, [f.scores["validation"] for f in fits]),
+            predictions={n: predictions.pack(fit.predictions[scored]) for n, fit in fitted.items()},
+        )
+
+
+def with_messages(result: Result, submission: Submission) -> Result:
+    """The result with its fault put into words, under this submission's file name."""
+    if result.sealed.fault:
+        sealed = replace(result.sealed, message=submission.describe(result.sealed.fault))
+        return replace(result, message=SEALED_MESSAGE, sealed=sealed)
+    return replace(result, message=submission.describe(result.fault)) if result.fault else result
+
+
+def _judge_failure(error: Exception) -> Rejected:
+    cause = str(error) or type(error).__name__
+    return Rejected(Verdict.JUDGE_ERROR, f"the judge failed, through no fault of yours: {cause}")
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _in_parallel(
+    evaluate: Callable[[Submission], Result], submissions: Iterable[Submission], jobs: int
+) -> Iterator[tuple[int, Result]]:
+    # Threads suffice: features are computed in other processes, and trees grow without the GIL.
+    pool, waiting = ThreadPoolExecutor(jobs), enumerate(submissions)
+    running: dict[Future[Result], int] = {}
+    try:
+        while True:
+            for position, submission in islice(waiting, 2 * jobs - len(running)):
+                running[pool.submit(evaluate, submission)] = position
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

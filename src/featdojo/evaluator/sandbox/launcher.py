@@ -1,0 +1,162 @@
+"""What the rest of the kit uses: a `Sandbox` that starts runs, and says how well it isolates."""
+
+import contextlib
+import os
+import re
+import sys
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from featdojo import home
+from featdojo.errors import FeatdojoError, JudgeError
+from featdojo.evaluator.sandbox.processes import (
+    Child,
+    ConfinedChild,
+    ForkServer,
+    PlainChild,
+    discard,
+)
+from featdojo.tasks import Limits, content_root
+
+if TYPE_CHECKING:
+    from featdojo.evaluator.sandbox.run import Run
+
+# Imported before a submission starts if its code mentions them, so that they cost it no time.
+WARM_LIBRARIES = (
+    "pandas",
+    "matplotlib.pyplot",
+    *(
+        f"scipy.{m}"
+        for m in ("fft", "interpolate", "linalg", "ndimage", "signal", "sparse", "stats")
+    ),
+    *(f"sklearn.{m}" for m in ("cluster", "compose", "decomposition", "pipeline", "preprocessing")),
+)
+ELSEWHERE = (
+    "Use Linux 5.13 or newer: WSL2 on Windows (`wsl --install`), or a container or virtual machine "
+    "on macOS."
+)
+REMEDIES = {
+    "Switched on": "Unset the environment variable FEATDOJO_SANDBOX.",
+    "Landlock": f"{ELSEWHERE} On such a kernel, add `landlock` to its `lsm=` boot option.",
+    "libseccomp": "Install it, for example with `sudo apt install libseccomp2`.",
+    "Python's libraries can be read": "Run featdojo as the user who installed it, without sudo.",
+}
+
+
+@dataclass(frozen=True)
+class Protection:
+    name: str
+    fault: str  # empty where it works
+
+    @property
+    def remedy(self) -> str:
+        return REMEDIES.get(self.name, ELSEWHERE) if self.fault else ""
+
+
+@dataclass(frozen=True)
+class Isolation:
+    protections: tuple[Protection, ...]
+    landlock_abi: int = 0
+
+    @property
+    def works(self) -> bool:
+        return not any(protection.fault for protection in self.protections)
+
+    @property
+    def name(self) -> str:
+        return f"landlock-{self.landlock_abi}+seccomp" if self.works else "none"
+
+    def require(self) -> None:
+        """Refuse to run other people's code without the sandbox."""
+        if broken := next((p for p in self.protections if p.fault), None):
+            raise FeatdojoError(
+                f"The sandbox does not work here ({broken.name}: {broken.fault}), so entries could "
+                "read the answers or your files. Judge in WSL2 or a Linux container; `featdojo "
+                "doctor` has the details. If you trust every entry, add --trust."
+            )
+
+
+class Sandbox:
+    """Create it early: the fork server starts while the caller loads data. Threads may share it.
+
+    With `keep_spare`, a system without the fork server has the next child ready in advance.
+    """
+
+    def __init__(self, *, keep_spare: bool = False) -> None:
+        self._lock = threading.Lock()
+        self._runs: set[Run] = set()
+        self._closed = False
+        self._keep_spare = keep_spare
+        self._spare: PlainChild | None = None
+        self._server = None if _obstacle() else _new_server()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @cached_property
+    def isolation(self) -> Isolation:
+        if self._server is None:
+            return Isolation(tuple(_obstacle()))
+        report = self._server.report()
+        return Isolation(
+            tuple(Protection(*item) for item in report["faults"].items()), report["abi"]
+        )
+
+    @contextlib.contextmanager
+    def start(self, code: str, limits: Limits, *, tables: bool = False) -> Iterator["Run"]:
+        """A child that is ready for this code, which it has not been sent yet."""
+        from featdojo.evaluator.sandbox.run import Run  # needs NumPy, which `doctor` does not
+
+        words = set(re.findall(r"\w+", code)) | ({"pandas"} if tables else set())
+        libraries = [name for name in WARM_LIBRARIES if words.issuperset(name.split("."))]
+        with self._lock:
+            run = Run(self._new_child(libraries, limits), limits)
+            self._runs.add(run)
+        try:
+            run.await_confinement()
+            yield run
+        finally:
+            run.close()
+            with self._lock:
+                self._runs.discard(run)
+                if self._keep_spare and not (self.isolation.works or self._spare or self._closed):
+                    self._spare = PlainChild(libraries)
+
+    def _new_child(self, libraries: list[str], limits: Limits) -> Child:
+        if self._closed:
+            raise JudgeError("judging was stopped.")
+        if self._server is None or not self.isolation.works:
+            spare, self._spare = self._spare, None
+            return spare or PlainChild(libraries)
+        if not self._server.is_alive:
+            self._server.close()
+            self._server = _new_server()
+        return ConfinedChild(self._server, libraries, limits)
+
+    def close(self) -> None:
+        """Kill whatever still runs, and remove its files."""
+        with self._lock:
+            self._closed = True
+            for run in self._runs:
+                run.abort()
+            if self._spare:
+                discard(self._spare)
+            if self._server:
+                self._server.close()
+
+
+def _obstacle() -> list[Protection]:
+    if os.environ.get("FEATDOJO_SANDBOX") == "off":
+        return [Protection("Switched on", "FEATDOJO_SANDBOX is set to off")]
+    return [] if sys.platform == "linux" else [Protection("Linux", f"this is {sys.platform}")]
+
+
+def _new_server() -> ForkServer:
+    content = [content_root() / name for name in ("tasks", "starter_kits", "solutions")]
+    return ForkServer(private=[home.data_dir(), home.cache_dir(), *content])

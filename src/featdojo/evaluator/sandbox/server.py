@@ -1,0 +1,111 @@
+"""The fork server: it imports libraries once, and forks a confined child for each submission.
+
+It answers one request at a time. When the judge goes away, however that happens, it kills the
+children and removes their folders.
+"""
+
+import contextlib
+import faulthandler
+import gc
+import importlib
+import json
+import os
+import signal
+import socket
+import traceback
+from pathlib import Path
+from typing import Any, NoReturn
+
+from featdojo.evaluator.sandbox import landlock, seccomp
+from featdojo.evaluator.sandbox.canary import self_test
+from featdojo.evaluator.sandbox.confine import Budget, Policy, confine
+from featdojo.evaluator.sandbox.readable import readable_rules
+from featdojo.evaluator.sandbox.scratch import remove_tree
+
+MAX_MESSAGE = 1 << 16
+
+
+def main(descriptor: str, root: str, *private: str) -> NoReturn:
+    judge = socket.socket(fileno=int(descriptor))
+    children: set[int] = set()
+    try:
+        with contextlib.suppress(ConnectionError):
+            policy, report = _examine(Path(root), private)
+            judge.send(json.dumps(report).encode())
+            while policy and _answer(judge, policy, children):
+                pass
+    except Exception:
+        traceback.print_exc()
+    finally:
+        for child in children:
+            os.kill(child, signal.SIGKILL)
+            os.waitpid(child, 0)
+        remove_tree(Path(root))
+        os._exit(0)
+
+
+def _examine(root: Path, private: tuple[str, ...]) -> tuple[Policy | None, dict[str, Any]]:
+    """The policy if isolation works here, and what is wrong with each protection."""
+    faults = {"Landlock": "", "libseccomp": ""}
+    try:
+        abi = landlock.abi()
+    except OSError as error:
+        abi, faults["Landlock"] = 0, f"the kernel does not offer it ({error.strerror})"
+    try:
+        syscall_filter = seccomp.build_filter()
+    except (ImportError, RuntimeError, OSError, AttributeError) as error:
+        syscall_filter, faults["libseccomp"] = b"", str(error)
+    policy = Policy(os.getpid(), readable_rules(private), syscall_filter)
+    if not any(faults.values()):
+        try:
+            faults |= self_test(policy, root)
+        except OSError as error:
+            faults["Confinement"] = str(error)
+    return None if any(faults.values()) else policy, {"abi": abi, "faults": faults}
+
+
+def _answer(judge: socket.socket, policy: Policy, children: set[int]) -> bool:
+    message, pipes, _, _ = socket.recv_fds(judge, MAX_MESSAGE, 2)
+    if not message:
+        return False
+    request = json.loads(message)
+    reply: Any = None
+    if "libraries" in request:
+        _import(request["libraries"])
+    if "folder" in request:
+        reply = _fork(policy, Budget(**request["budget"]), Path(request["folder"]), pipes)
+        children.add(reply)
+    if "reap" in request:
+        child, status, usage = os.wait4(request["reap"], 0 if request["block"] else os.WNOHANG)
+        if child:
+            children.remove(child)
+            reply = [os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime]
+    judge.send(json.dumps(reply).encode())
+    return True
+
+
+def _import(libraries: list[str]) -> None:
+    gc.disable()
+    for library in ("featdojo.evaluator.child.serve", "featdojo.features", *libraries):
+        importlib.import_module(library)
+    gc.freeze()  # a child's collector would otherwise touch, and so copy, every shared page
+    gc.enable()
+
+
+def _fork(policy: Policy, budget: Budget, folder: Path, pipes: list[int]) -> int:
+    from featdojo.evaluator.child.serve import move_in, serve
+
+    if child := os.fork():
+        for pipe in pipes:
+            os.close(pipe)
+        return child
+    try:
+        stack = move_in(folder)
+        faulthandler.register(signal.SIGXCPU, stack, chain=True)
+        os.environ["HOME"] = str(folder / "scratch")
+        confine(policy, budget, folder / "scratch", keep=[*pipes, stack])
+        serve(pipes[0], pipes[1], stack)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(1)

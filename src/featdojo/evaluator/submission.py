@@ -1,0 +1,67 @@
+"""A contestant's code, and how to point at a place in it."""
+
+import hashlib
+import importlib.util
+import itertools
+from dataclasses import dataclass
+from pathlib import Path
+
+from featdojo.errors import FeatdojoError
+from featdojo.evaluator.result import Fault
+from featdojo.evaluator.verdict import Frame
+from featdojo.tasks import Limits
+
+MAX_FRAMES = 8
+
+
+@dataclass(frozen=True)
+class Submission:
+    filename: str  # as shown in messages
+    code: str = ""
+    entry: str = "features"
+    problem: str = ""  # why the file is unusable, if it is; the verdict is then `invalid`
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(ascii((self.code, self.entry, self.problem)).encode()).hexdigest()
+
+    def locate(self, line: int) -> str:
+        return f"{self.filename}, line {line}"
+
+    def describe(self, fault: Fault) -> str:
+        """Where and what, followed by the traceback through the contestant's own lines."""
+        lines = self.code.split("\n")
+        known = (frame for frame in fault.frames if 0 < frame[0] <= len(lines))
+        frames = [frame for frame, _ in itertools.groupby(known)][-MAX_FRAMES:]
+        if not frames:
+            return f"{self.filename}: {fault.reason}"
+        steps = [self._step(frame, lines[frame[0] - 1]) for frame in frames]
+        return "\n".join([f"{self.locate(frames[-1][0])}: {fault.reason}", "", *steps])
+
+    def _step(self, frame: Frame, source: str) -> str:
+        line, function = frame
+        inside = "" if function == "<module>" else f", in {function}"
+        return f"  {self.locate(line)}{inside}\n    {source.strip()[:200]}"
+
+
+def read_submission(path: Path, limits: Limits, entry: str = "features") -> Submission:
+    try:
+        with open(path, "rb") as file:
+            content = file.read((limits.code_kib << 10) + 1)
+    except OSError as error:
+        raise FeatdojoError(f"Cannot read {path}: {error.strerror}.") from error
+    return parse_submission(path.name, content, limits, entry)
+
+
+def parse_submission(
+    filename: str, content: bytes, limits: Limits, entry: str = "features"
+) -> Submission:
+    """Never raises: an unusable file becomes a submission that says why."""
+    if len(content) > limits.code_kib << 10:
+        return Submission(filename, problem=f"the code is larger than {limits.code_kib:,} KiB.")
+    try:
+        code = importlib.util.decode_source(content)
+    except (SyntaxError, ValueError, LookupError):
+        problem = "this is not a UTF-8 text file. In your editor, save it with the encoding UTF-8."
+        return Submission(filename, problem=problem)
+    return Submission(filename, code, entry)

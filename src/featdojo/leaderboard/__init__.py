@@ -1,0 +1,1 @@
+"""From judged entries to a board."""

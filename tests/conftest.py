@@ -1,0 +1,38 @@
+import os
+
+import pytest
+from hypothesis import settings
+from support import Kit
+
+from featdojo.evaluator.sandbox.launcher import Sandbox
+
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=30)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def home(tmp_path_factory):
+    """One FEATDOJO_HOME for the run, so that generated data is made once."""
+    folder = tmp_path_factory.mktemp("home")
+    os.environ["FEATDOJO_HOME"] = str(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def sandbox(home):
+    """One warm sandbox: a submission then costs milliseconds, where a command costs seconds."""
+    with Sandbox() as sandbox:
+        yield sandbox
+
+
+@pytest.fixture
+def confining(sandbox):
+    """Skips a test that needs real isolation, on a system that has none."""
+    if not sandbox.isolation.works:
+        pytest.skip("this system has no sandbox")
+
+
+@pytest.fixture
+def kit(tmp_path):
+    """The real command line, run in an empty folder."""
+    return Kit(tmp_path)
