@@ -17,6 +17,7 @@ from featdojo.evaluator import cache, models, predictions
 from featdojo.evaluator.extraction import Extraction, extract
 from featdojo.evaluator.result import SEALED_MESSAGE, Fault, LevelResult, Provenance, Result, Sealed
 from featdojo.evaluator.sandbox.launcher import Sandbox
+from featdojo.evaluator.signature import column_signatures
 from featdojo.evaluator.submission import Submission
 from featdojo.evaluator.verdict import Rejected, Verdict
 from featdojo.tasks import Task
@@ -134,6 +135,10 @@ class Judge:
         return replace(
             result,
             levels=levels,
+            signatures={
+                name: column_signatures(matrices["validation"])
+                for name, matrices in extraction.matrices.items()
+            },
             score=models.mean_score(self.task, [fit.scores[scored] for fit in fits]),
             validation_score=models.mean_score(self.task, [f.scores["validation"] for f in fits]),
             predictions={n: predictions.pack(fit.predictions[scored]) for n, fit in fitted.items()},

@@ -59,9 +59,10 @@ def _resampled_means(values: Array, resamples: int, rng: np.random.Generator) ->
     """The last axis, of samples, becomes one of resamples."""
     size = values.shape[-1]
     exact = np.float32 if values.dtype == bool and size < 2**24 else np.float64
-    flat = values.reshape(-1, size).astype(exact)
+    flat: Array = values.reshape(-1, size).astype(exact)
     sums = [flat @ counts.astype(exact).T for counts in _draws(size, resamples, rng)]
-    return np.hstack(sums, dtype=np.float64).reshape(*values.shape[:-1], resamples) / size
+    means: Array = np.hstack(sums, dtype=np.float64) / size
+    return means.reshape(*values.shape[:-1], resamples)
 
 
 def _draws(size: int, resamples: int, rng: np.random.Generator) -> Iterator[Array]:

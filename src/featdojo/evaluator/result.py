@@ -64,6 +64,7 @@ class Result(Struct, frozen=True):
     seconds: float = 0.0
     peak_memory_mib: float = 0.0
     predictions: dict[str, bytes] = {}  # per level, on the scored split: see `predictions.py`
+    signatures: dict[str, bytes] = {}  # per level, of the validation columns: see `signature.py`
     sealed: Sealed = Sealed()
     cached: bool = False
 

@@ -52,7 +52,7 @@ class Metric:
         return round(score if self.higher_is_better else -score, 12)
 
     def points(self, score: float, baseline: float, rivals: Iterable[float | None] = ()) -> float:
-        """0 at the baseline, and 100 at the best of `score` and its rivals, such as the reference."""
+        """0 at the baseline, and 100 at the best of `score` and its rivals (the reference too)."""
         top = max(self.merit(other) for other in (score, *rivals) if other is not None)
         gain, span = self.merit(score) - self.merit(baseline), top - self.merit(baseline)
         if span <= 0:
