@@ -1,8 +1,64 @@
 """`featdojo task`: a coach's own tasks."""
 
+from pathlib import Path
+
 import click
+
+from featdojo.cli.options import task_argument
+from featdojo.cli.output import say
+from featdojo.cli.task_new import new
+from featdojo.errors import FeatdojoError
+from featdojo.tasks import Task, load_task
+from featdojo.tasks.folder import HANDOUT_SUFFIX
 
 
 @click.group()
 def task() -> None:
-    """Make and verify tasks of your own."""
+    """Make, verify and hand out tasks of your own."""
+
+
+task.add_command(new)
+
+
+@task.command()
+@task_argument
+@click.argument("out", required=False, default=".", type=click.Path(path_type=Path))
+def export(task_name: str, out: Path) -> None:
+    """Write TASK as one file for students.
+
+    It holds the statement, the starter, the levels, train and validation. The test split, the
+    generator, the hints and the solutions stay with you. OUT is a file name or a folder.
+    """
+    from featdojo.evaluator.sandbox.launcher import Sandbox
+
+    chosen = _load_whole_task(task_name)
+    if out.is_dir():
+        out /= chosen.name
+    if out.suffix.lower() != HANDOUT_SUFFIX:  # so nothing but a handout is ever overwritten
+        out = out.with_name(out.name + HANDOUT_SUFFIX)
+    with Sandbox() as sandbox:
+        from featdojo.evaluator.judge import Judge
+        from featdojo.evaluator.landmarks import judge_landmarks
+        from featdojo.tasks.handout import handout_bytes
+        from featdojo.tasks.splits import load_data
+
+        landmarks = judge_landmarks(Judge(chosen, load_data(chosen), sandbox))
+    content = handout_bytes(chosen, landmarks)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_bytes(content)
+    reference = "" if landmarks.reference is None else f", reference {landmarks.reference:.4f}"
+    say(f"Wrote {out} ({len(content) / 1e6:,.1f} MB).", bold=True)
+    say(f"It shows these validation scores: baseline {landmarks.baseline:.4f}{reference}.")
+    say("It holds no test split, generator, hints or solutions.")
+    quoted = f'"{out.name}"' if " " in out.name else out.name
+    say(f"Students run: featdojo start {quoted}")
+
+
+def _load_whole_task(task_name: str) -> Task:
+    chosen = load_task(task_name)
+    if chosen.is_handout:
+        raise FeatdojoError(
+            f"{task_name} is a handout, which has no test split or solutions. "
+            "Give the folder of the task that it was exported from."
+        )
+    return chosen

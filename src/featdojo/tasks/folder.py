@@ -7,6 +7,8 @@ from pathlib import Path
 from featdojo.errors import FeatdojoError, did_you_mean
 from featdojo.tasks.spec import DIFFICULTIES, METRICS, Level, Limits, Metric, TaskSpec, parse_spec
 
+HANDOUT_SUFFIX = ".featdojo"
+
 
 @dataclass(frozen=True)
 class Task:
@@ -15,6 +17,16 @@ class Task:
     folder: Path
     starter: Path  # the starter solution, which is also the baseline
     solutions: Path  # a folder, which need not exist
+    handout: Path | None = None  # the file that `folder` was unpacked from
+
+    @property
+    def is_builtin(self) -> bool:
+        return self.folder.parent == content_root() / "tasks"
+
+    @property
+    def is_handout(self) -> bool:
+        """If so, it has no test split, hints or solutions, and its starter is a stranger's code."""
+        return self.handout is not None
 
     @property
     def levels(self) -> tuple[Level, ...]:
@@ -61,7 +73,7 @@ def builtin_tasks() -> list[Task]:
 
 
 def load_task(name_or_path: str | Path) -> Task:
-    """A built-in task by its name, or any other by the path of its folder."""
+    """A built-in task by its name, or any other by the path of its folder or handout."""
     name, path = str(name_or_path), Path(name_or_path).expanduser()
     if path.name == "task.toml":
         path = path.parent
@@ -75,15 +87,38 @@ def load_task(name_or_path: str | Path) -> Task:
                 "folder, or run from another place for the built-in task."
             )
         return task
+    if path.is_file() and path.suffix.lower() in (HANDOUT_SUFFIX, ".zip"):
+        return _open_handout(path)
     if not is_folder:
+        handouts = [file.name for file in Path().glob(f"*{HANDOUT_SUFFIX}")]
+        meant = name + HANDOUT_SUFFIX if name + HANDOUT_SUFFIX in handouts else name
         raise FeatdojoError(
-            f'"{name}" is neither a built-in task nor a folder with a task.toml.'
-            f"{did_you_mean(name, _builtin_names())} `featdojo tasks` lists the built-in tasks."
+            f'"{name}" is neither a built-in task nor a folder with a task.toml, nor a '
+            f"{HANDOUT_SUFFIX} file.{did_you_mean(meant, [*_builtin_names(), *handouts])} "
+            "`featdojo tasks` lists the built-in tasks."
         )
     folder = path.resolve()
     if folder.parent == content_root() / "tasks":
         return _builtin(folder.name)
     return _read(folder, folder / "starter" / "solution.py", folder / "solutions")
+
+
+def _open_handout(path: Path) -> Task:
+    from featdojo.tasks.unpack import unpack_handout
+
+    try:
+        folder = unpack_handout(path)
+        spec = parse_spec((folder / "task.toml").read_bytes(), f"{path}, task.toml")
+    except OSError as error:
+        raise FeatdojoError(f"Cannot read {path}: {error.strerror}.") from error
+    if spec.landmarks is None:  # to find them, its starter would have to be run
+        raise FeatdojoError(
+            f"{path} is not a handout: it does not give the baseline's score. "
+            "A coach makes one with `featdojo task export`."
+        )
+    name = path.stem.removesuffix(HANDOUT_SUFFIX).strip(". ") or "task"
+    starter = folder / "starter" / "solution.py"
+    return Task(name, spec, folder, starter, folder / "solutions", path.resolve())
 
 
 def _holds_task(path: Path) -> bool:
