@@ -1,0 +1,122 @@
+"""Finding the code in one student's folder or zip."""
+
+import re
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+
+from featdojo.evaluator.submission import Submission, parse_submission
+from featdojo.leaderboard.archives import (
+    MAX_DEPTH,
+    MAX_ITEMS,
+    Blocked,
+    Budget,
+    File,
+    Folder,
+    Item,
+    Unreadable,
+    unzip,
+)
+from featdojo.leaderboard.entries import kinds
+from featdojo.leaderboard.entries.kinds import Kind
+from featdojo.tasks import Limits
+
+MAX_OPENED = 200
+MAX_ZIP_DEPTH = 3
+_DEFINES_FEATURES = re.compile(
+    r"^[ \t]*def[ \t]+features\b|^features[ \t]*[:=]|\b(import|as)[ \t]+features\b", re.MULTILINE
+)
+
+
+@dataclass(frozen=True)
+class Code:
+    """A file of code. A notebook's outputs are gone by now, so many of these fit in memory."""
+
+    places: tuple[str, ...]  # the stems of its folders and its own, in lower case
+    submission: Submission  # its filename is the path inside the entry
+    is_candidate: bool  # it defines `features`, or is too broken to tell
+
+
+@dataclass
+class Findings:
+    code: list[Code] = field(default_factory=list)  # the shallowest first
+    obstacles: list[Submission] = field(default_factory=list)  # might hold code, but unread
+    others: list[str] = field(default_factory=list)
+    is_complete: bool = True
+
+
+@dataclass(frozen=True)
+class _Spot:
+    item: Item
+    path: str = ""
+    places: tuple[str, ...] = ()
+    zips: int = 0
+
+    def below(self, item: Item) -> "_Spot":
+        path = f"{self.path}/{item.name}" if self.path else item.name
+        zips = self.zips + isinstance(self.item, File)
+        return _Spot(item, path, (*self.places, kinds.stem(item).casefold()), zips)
+
+
+def search(root: Item, limits: Limits, budget: Budget) -> Findings:
+    """Level by level, so that a limit cuts off data and libraries, not the solution above them."""
+    findings, spots, opened = Findings(), [_Spot(root)], 0
+    with ExitStack() as archives:
+        for spot in spots:
+            kind = kinds.kind_of(spot.item)
+            if not spot.path and kind is Kind.CLUTTER:  # the coach asked for this one by name
+                kind = Kind.FOLDER
+            opened += kind in (Kind.CODE, Kind.ZIP)
+            try:
+                if opened > MAX_OPENED:
+                    raise Unreadable(f"the entry has more than {MAX_OPENED} files of code or zips.")
+                inside = _visit(spot, kind, findings, limits, budget, archives)
+                if len(spots) + len(inside) > MAX_ITEMS:
+                    raise Unreadable(f"the entry has more than {MAX_ITEMS:,} files.")
+                spots += map(spot.below, inside)
+            except Unreadable as reason:
+                findings.obstacles.append(Submission(spot.path or root.name, problem=str(reason)))
+                if opened > MAX_OPENED or budget.is_spent:
+                    findings.is_complete = False
+                    break
+    return findings
+
+
+def _visit(
+    spot: _Spot, kind: Kind, findings: Findings, limits: Limits, budget: Budget, archives: ExitStack
+) -> list[Item]:
+    """Note what the item is, and return what it holds."""
+    item, path = spot.item, spot.path or spot.item.name
+    if kind is Kind.CLUTTER:
+        return []
+    if kind is Kind.OTHER:
+        findings.others.append(path)
+        return []
+    if isinstance(item, Blocked):
+        raise Unreadable(item.reason)
+    if kind is Kind.WRONG_FORMAT:
+        raise Unreadable(kinds.wrong_format(item.name))
+    if isinstance(item, File) and kind in (Kind.CODE, Kind.TEXT):
+        submission, is_candidate = _read(item, path, limits, budget)
+        if kind is Kind.CODE or (is_candidate and not submission.problem):
+            findings.code.append(Code(spot.places, submission, is_candidate))
+        else:
+            findings.others.append(path)
+        return []
+    if len(spot.places) >= MAX_DEPTH:
+        raise Unreadable(f"folders are nested more than {MAX_DEPTH} deep.")
+    if isinstance(item, File) and spot.zips >= MAX_ZIP_DEPTH:
+        raise Unreadable(f"zips are nested more than {MAX_ZIP_DEPTH} deep.")
+    folder = item if isinstance(item, Folder) else archives.enter_context(unzip(item, budget))
+    return kinds.without_environment(folder.items())
+
+
+def _read(file: File, path: str, limits: Limits, budget: Budget) -> tuple[Submission, bool]:
+    is_notebook = kinds.is_notebook(file.name)
+    limit = limits.notebook_mib << 20 if is_notebook else limits.code_kib << 10
+    content = file.read(limit + 1, budget)
+    parsed = parse_submission("entry.ipynb" if is_notebook else "entry.py", content, limits)
+    if not parsed.problem:
+        is_candidate = bool(_DEFINES_FEATURES.search(parsed.code))
+    else:  # a notebook that only explores the data has a problem too, but is no rival
+        is_candidate = not is_notebook or len(content) > limit or b"def features" in content
+    return replace(parsed, filename=path), is_candidate
