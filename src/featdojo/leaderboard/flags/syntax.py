@@ -1,7 +1,18 @@
-"""Reading untrusted code without running it."""
+"""Reading untrusted code without running it. Nothing here recurses, so depth cannot hide code."""
 
 import ast
 import warnings
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from featdojo import features
+
+HOOKS = ("fit", "augment")
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_REACH_ANY_NAME = {"globals", "locals", "vars", "eval", "exec", "modules", "__import__"}
+_IGNORED_FIELDS = {"ctx", "op", "ops", "annotation", "returns", "type_comment", "type_params"}
+_IGNORED_FIELDS |= {"id", "attr", "arg", "name", "kind", "is_async", "simple", "conversion"}
 
 
 def parse(code: str) -> ast.Module | None:
@@ -11,3 +22,99 @@ def parse(code: str) -> ast.Module | None:
             return ast.parse(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
+
+
+@dataclass
+class Block:
+    """A top-level statement, flattened."""
+
+    statement: ast.stmt
+    steps: list[tuple[Any, int]]  # each node after its children, with their number
+    nodes: dict[type, list[Any]]  # by type
+
+    @property
+    def is_definition(self) -> bool:
+        return isinstance(self.statement, _DEFINITIONS)
+
+
+@dataclass
+class Program:
+    blocks: list[Block]
+    live: list[Block]  # those that can run when the judge calls, in the file's order
+    imports: dict[str, str] = field(default_factory=dict)  # a name, and the dotted path behind it
+
+    def find(self, kind: type, *, live: bool = True) -> list[Any]:
+        blocks = self.live if live else self.blocks
+        return [node for block in blocks for node in block.nodes.get(kind, ())]
+
+
+def read_program(code: str, entry: str) -> Program:
+    tree = parse(code)
+    blocks = [_flatten(statement) for statement in tree.body] if tree else []
+    program = Program(blocks, _live(blocks, entry))
+    for node in program.find(ast.Import):
+        for alias in node.names:
+            package = alias.name.partition(".")[0]
+            program.imports[alias.asname or package] = alias.name if alias.asname else package
+    for node in program.find(ast.ImportFrom):
+        if node.module == features.__name__ and node.names[0].name == "*":
+            program.imports |= {name: f"{node.module}.{name}" for name in features.__all__}
+        for alias in node.names:
+            program.imports[alias.asname or alias.name] = f"{node.module}.{alias.name}"
+    return program
+
+
+class _Fields(dict[type, tuple[str, ...]]):
+    def __missing__(self, kind: type[ast.AST]) -> tuple[str, ...]:
+        names = () if kind is ast.Constant else kind._fields
+        self[kind] = tuple(name for name in names if name not in _IGNORED_FIELDS)
+        return self[kind]
+
+
+_FIELDS = _Fields()
+
+
+def _flatten(statement: ast.stmt) -> Block:
+    steps, nodes, waiting = [], defaultdict(list), list[ast.AST]([statement])
+    while waiting:
+        node = waiting.pop()
+        before = len(waiting)
+        for name in _FIELDS[type(node)]:
+            child = getattr(node, name)
+            if type(child) is list:
+                waiting += [item for item in child if isinstance(item, ast.AST)]
+            elif isinstance(child, ast.AST):
+                waiting.append(child)
+        steps.append((node, len(waiting) - before))
+        nodes[type(node)].append(node)
+    return Block(statement, steps[::-1], dict(nodes))
+
+
+def _live(blocks: list[Block], entry: str) -> list[Block]:
+    """Without the main guard and unused functions, where students test with their own models."""
+    blocks = [block for block in blocks if not _is_main_guard(block.statement)]
+    unused, waiting = defaultdict(list), []
+    for block in blocks:
+        node = block.statement
+        if isinstance(node, _DEFINITIONS) and node.name not in (entry, *HOOKS):
+            unused[node.name].append(block)
+        else:
+            waiting.append(block)
+    for block in waiting:
+        names = {node.id for node in block.nodes.get(ast.Name, ())}
+        attributes = {node.attr for node in block.nodes.get(ast.Attribute, ())}
+        if (names | attributes) & _REACH_ANY_NAME:
+            return blocks
+        for name in names:
+            waiting += unused.pop(name, ())
+    reached = set(map(id, waiting))
+    return [block for block in blocks if id(block) in reached]
+
+
+def _is_main_guard(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.If(
+            ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]), orelse=[]
+        ):
+            return True
+    return False
