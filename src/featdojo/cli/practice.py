@@ -1,41 +1,155 @@
-"""`featdojo tasks` and `featdojo start`: choosing a task and setting to work."""
+"""`featdojo tasks`, `start` and `hint`: choosing a task, setting to work, and getting unstuck."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+import msgspec
 
 from featdojo.cli.options import json_option, task_argument
 from featdojo.cli.output import say, say_json, say_table
-from featdojo.tasks import builtin_tasks, load_task
+from featdojo.errors import FeatdojoError
+from featdojo.practice import hints
+from featdojo.practice.files import quoted, write_new
+from featdojo.practice.progress import Progress, progress_on
+from featdojo.practice.store import StoreError
+from featdojo.tasks import Task, builtin_tasks, load_task
+
+if TYPE_CHECKING:
+    from featdojo.tasks.spec import Landmarks
 
 
 @click.command()
 @json_option
 def tasks(as_json: bool) -> None:
-    """List the built-in tasks."""
-    rows = [
-        {"name": task.name, "difficulty": task.spec.difficulty, "summary": task.spec.summary}
-        for task in builtin_tasks()
-    ]
+    """List the built-in tasks, with your best points."""
+    try:
+        rows = [(task, progress_on(task)) for task in builtin_tasks()]
+    except StoreError as error:
+        say(f"Warning: {error}", err=True, fg="yellow")
+        rows = [(task, Progress()) for task in builtin_tasks()]
     if as_json:
-        say_json({"tasks": rows})
-    else:
-        say_table(["Task", "Difficulty", "About"], [list(row.values()) for row in rows])
+        say_json({"tasks": [_about(task) | msgspec.to_builtins(done) for task, done in rows]})
+        return
+    say_table(
+        ["Task", "Difficulty", ">Points", ">Runs", "About"],
+        [
+            [
+                task.name,
+                task.spec.difficulty,
+                _points(done),
+                str(done.runs or ""),
+                task.spec.summary,
+            ]
+            for task, done in rows
+        ],
+        ["green" if done.best_points == 100 else "" for _, done in rows],
+    )
+    if any(done.runs for _, done in rows):
+        total = sum(done.best_points or 0 for _, done in rows)
+        say(f"\nYou have {total:,.1f} of {100 * len(rows):,} points.", bold=True)
+    if untried := next((task for task, done in rows if not done.runs), None):
+        say(f"\nNext: featdojo start {untried.name}")
+
+
+def _about(task: Task) -> dict[str, str]:
+    spec = task.spec
+    about = {"title": spec.title, "difficulty": spec.difficulty, "summary": spec.summary}
+    return {"name": task.name, **about, "metric": spec.metric}
+
+
+def _points(done: Progress) -> str:
+    return "" if done.best_points is None else f"{done.best_points:.1f}"
 
 
 @click.command()
 @task_argument
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
 def start(task_name: str, folder: Path | None) -> None:
-    """Write a workspace for TASK. Files that exist are kept."""
+    """Write a workspace for TASK: statement, starter, notebook and data.
+
+    Files that exist are kept. To get a fresh copy of one, rename yours and run this again.
+    """
+    from featdojo.practice import workspace
+
     task = load_task(task_name)
-    folder = folder or Path(task.name)
-    folder.mkdir(parents=True, exist_ok=True)
-    for source in (task.statement, task.starter):
-        target = folder / source.name
-        if target.exists():
-            say(f"Kept {target}")
-        else:
-            target.write_bytes(source.read_bytes())
-            say(f"Wrote {target}")
-    say(f"Next: featdojo score {task_name} {folder / 'solution.py'}")
+    folder = workspace.choose_folder(task, folder)
+    files = workspace.workspace_files(task, task.spec.landmarks or _judged_landmarks(task))
+    for name, content in files.items():
+        say(f"{'Wrote' if write_new(folder / name, content) else 'Kept'} {folder / name}")
+    if (folder / "statement.md").read_bytes() != files["statement.md"]:
+        say(
+            "\nWarning: the statement that was kept is not this one. If the folder was made for "
+            "another task, or an older version of this one, start in a new folder.",
+            fg="yellow",
+        )
+    say(f"\nRead {folder / 'statement.html'}, then edit solution.py or notebook.ipynb. Next:")
+    if folder.resolve() != Path.cwd():
+        say(f"  cd {quoted(folder)}", bold=True)
+    name = quoted(workspace.name_in_workspace(task))
+    say(f"  featdojo score {name} solution.py --watch", bold=True)
+
+
+def _judged_landmarks(task: Task) -> "Landmarks":
+    from featdojo.evaluator.sandbox.launcher import Sandbox
+
+    with Sandbox() as sandbox:
+        from featdojo.evaluator.judge import Judge
+        from featdojo.evaluator.landmarks import judge_landmarks
+        from featdojo.tasks.splits import load_data
+
+        return judge_landmarks(Judge(task, load_data(task), sandbox))
+
+
+@click.command()
+@task_argument
+@click.argument("number", metavar="[N]", required=False, type=click.IntRange(1))
+@click.option("--seen", "reread", is_flag=True, help="Read again the hints that you have opened.")
+def hint(task_name: str, number: int | None, reread: bool) -> None:
+    """Show the next hint for TASK, or hint N again. Last of all comes the editorial."""
+    task, command = load_task(task_name), f"featdojo hint {quoted(task_name)}"
+    if not (ladder := hints.read_hints(task)):
+        say(f"{task.name} comes with no hints. `featdojo explain` suggests what to try next.")
+        return
+    if number and number > len(ladder):
+        raise FeatdojoError(f"There is no hint {number}. The last one is {len(ladder)}.")
+    try:
+        shown = _open_hints(task, len(ladder), number, reread)
+        following = command if shown and shown[-1] == hints.seen(task) else ""
+    except StoreError as error:
+        say(f"Warning: hints are not remembered. {error}\n", err=True, fg="yellow")
+        shown = [number or 1]
+        following = f"{command} {shown[0] + 1}"
+    for position in shown:
+        _say_hint(task, ladder, position)
+    if not shown:
+        say(f"You have opened no hint yet. The first one: {command}")
+    elif shown[-1] == len(ladder):
+        say(f"That is all. To read everything again: {command} --seen", dim=True)
+    elif following and ladder[shown[-1]].is_editorial:
+        say(f"Next is the editorial, which gives the solution away: {following}", dim=True)
+    elif following:
+        say(f"Try that first. For the next hint: {following}", dim=True)
+
+
+def _open_hints(task: Task, total: int, number: int | None, reread: bool) -> list[int]:
+    """The numbers of the hints to show."""
+    seen = min(hints.seen(task), total)
+    if reread and not number:
+        return list(range(1, seen + 1))
+    number = number or min(seen + 1, total)
+    if number > seen + 1:
+        raise FeatdojoError(f"Hints come one at a time, and your next one is hint {seen + 1}.")
+    if number > seen:
+        hints.mark_seen(task, number)
+    return [number]
+
+
+def _say_hint(task: Task, ladder: list[hints.Hint], number: int) -> None:
+    shown, count = ladder[number - 1], sum(not each.is_editorial for each in ladder)
+    if shown.is_editorial:
+        say(shown.title, bold=True)
+        say(f"{shown.text}\n\nThe worked solutions are in {task.solutions}\n")
+    else:
+        say(f"Hint {number} of {count}: {shown.title}".removesuffix(": "), bold=True)
+        say(f"{shown.text}\n")

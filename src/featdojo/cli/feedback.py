@@ -1,0 +1,91 @@
+"""A contestant's result in the terminal."""
+
+from typing import TYPE_CHECKING
+
+from featdojo.cli.output import say
+from featdojo.practice.files import quoted
+
+if TYPE_CHECKING:
+    from featdojo.evaluator.result import Result
+    from featdojo.practice.feedback import Change, Feedback
+    from featdojo.tasks import Task
+
+
+def say_result(task: "Task", result: "Result") -> None:
+    _say_outcome(task, result)
+    if result.ok:
+        say(_timing(result), dim=True)
+
+
+def say_feedback(task: "Task", task_name: str, result: "Result", feedback: "Feedback") -> None:
+    _say_outcome(task, result)
+    if result.score is not None:
+        _say_points(task, result.score, feedback)
+        _say_changes(task_name, feedback)
+        say(_timing(result) + (f" Kept as run {feedback.run}." if feedback.run else ""), dim=True)
+    if feedback.history_error:
+        say(f"Warning: {feedback.history_error}", err=True, fg="yellow")
+
+
+def _say_outcome(task: "Task", result: "Result") -> None:
+    if result.output:
+        say("Your code printed:", dim=True)
+        say(result.output.rstrip() + "\n")
+    for warning in result.warnings:
+        say(f"Warning: {warning}\n", fg="yellow")
+    if not result.ok:
+        say(result.verdict.label, fg="red", bold=True)
+        say(result.message)
+        return
+    width = max(map(len, result.levels))
+    for name, level in result.levels.items():
+        score = "" if level.score is None else f"  {level.score:.4f}"
+        say(f"{name:{width}}{score}  {level.features:,} feature{'s' * (level.features > 1)}")
+    if result.score is None:
+        say("OK: the features are valid.", fg="green", bold=True)
+    else:
+        direction = "" if task.metric.higher_is_better else ", lower is better"
+        say(f"Score {result.score:.4f} ({task.metric.label} on validation{direction})", bold=True)
+
+
+def _timing(result: "Result") -> str:
+    where = "in the sandbox" if result.isolated else "without a sandbox"
+    return f"Your code took {result.seconds:.2f} s {where}."
+
+
+def _say_points(task: "Task", score: float, feedback: "Feedback") -> None:
+    if not (landmarks := feedback.landmarks):
+        return
+    if feedback.points is None or landmarks.reference is None:
+        say(f"The baseline scores {landmarks.baseline:.4f}.")
+        return
+    scale = f"baseline {landmarks.baseline:.4f}, reference {landmarks.reference:.4f}"
+    beaten = task.metric.merit(score) > task.metric.merit(landmarks.reference)
+    praise = " You beat the reference." if beaten else ""
+    say(f"Points {feedback.points:.1f} of 100 ({scale}).{praise}", bold=True)
+
+
+def _say_changes(task_name: str, feedback: "Feedback") -> None:
+    last, best = feedback.last, feedback.best
+    if last is None or best is None:
+        return
+    if last.run == best.run:
+        _say_change("your last and best run", last)
+    else:
+        _say_change("your last run", last)
+        _say_change("your best run", best)
+    if best.better:
+        say("A new best.", fg="green", bold=True)
+    elif best.beyond_noise:
+        say(f"To get it back: featdojo history {quoted(task_name)} --recover best", dim=True)
+
+
+def _say_change(other: str, change: "Change") -> None:
+    heading = f"Against {other} (run {change.run}, {change.score:.4f}):"
+    if change.change == 0:
+        say(f"{heading} the same score.")
+        return
+    way, colour = ("better", "green") if change.better else ("worse", "red")
+    verdict = "by more than noise" if change.beyond_noise else "but it may be noise"
+    amount = f"{change.change:+.4f}" if abs(change.change) >= 5e-5 else f"{change.change:+.1e}"
+    say(f"{heading} {amount}, {way}, {verdict}.", fg=colour if change.beyond_noise else None)

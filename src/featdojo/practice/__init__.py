@@ -1,0 +1,1 @@
+"""A contestant's own practice: the workspace, the history of runs, progress and hints."""

@@ -1,0 +1,29 @@
+"""Practice points, and how far a contestant has come on a task."""
+
+from msgspec import Struct
+
+from featdojo.practice import hints, history
+from featdojo.tasks import Task
+from featdojo.tasks.spec import Landmarks
+
+
+class Progress(Struct, frozen=True):
+    runs: int = 0
+    best_score: float | None = None
+    best_points: float | None = None
+    hints_seen: int = 0
+
+
+def points(task: Task, score: float | None, landmarks: Landmarks | None) -> float | None:
+    """0 at the baseline and 100 at the reference. With no reference there is no scale."""
+    if score is None or landmarks is None or landmarks.reference is None:
+        return None
+    return task.metric.points(score, landmarks.baseline, [landmarks.reference])
+
+
+def progress_on(task: Task) -> Progress:
+    """Loads no data, so the latest run says which version of the task counts."""
+    runs = history.attempts(task)
+    best = history.best(task, history.comparable(runs, runs[-1].yardstick)) if runs else None
+    score = best.score if best else None
+    return Progress(len(runs), score, points(task, score, task.spec.landmarks), hints.seen(task))

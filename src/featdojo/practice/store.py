@@ -1,0 +1,110 @@
+"""The SQLite file that remembers a contestant's runs and hints."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from featdojo import home
+from featdojo.errors import FeatdojoError
+from featdojo.tasks import Task
+
+BUSY_SECONDS = 5
+_CANNOT_WRITE = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM")
+
+# One list of statements for each version of the schema. A later release appends its own.
+MIGRATIONS = [
+    [
+        """CREATE TABLE runs (
+            task TEXT NOT NULL,
+            number INTEGER NOT NULL,
+            time TEXT NOT NULL,
+            filename TEXT NOT NULL,
+            entry TEXT NOT NULL,
+            verdict TEXT NOT NULL,
+            score REAL,
+            features INTEGER,
+            yardstick TEXT NOT NULL,
+            code BLOB NOT NULL,
+            predictions BLOB NOT NULL,
+            PRIMARY KEY (task, number)
+        )""",
+        "CREATE TABLE hints (task TEXT PRIMARY KEY, seen INTEGER NOT NULL)",
+    ],
+]
+
+
+class StoreError(FeatdojoError):
+    """The history cannot be used. Scores and hints are given without it."""
+
+
+def path() -> Path:
+    return home.data_dir() / "history.sqlite"
+
+
+def task_key(task: Task) -> str:
+    """A coach's task goes by its title, which survives moving, exporting and renaming it."""
+    return task.name if task.is_builtin else f"title:{task.spec.title}"
+
+
+@contextlib.contextmanager
+def writing() -> Iterator[sqlite3.Connection]:
+    """One transaction. Other commands wait for it, so what it reads stays true."""
+    with _explained():
+        path().parent.mkdir(parents=True, exist_ok=True)
+        with _connect(path()) as database:
+            database.execute("BEGIN IMMEDIATE")
+            _migrate(database)
+            yield database
+            database.commit()
+
+
+@contextlib.contextmanager
+def reading() -> Iterator[sqlite3.Connection]:
+    """Leaves no file behind where there is no history yet."""
+    with _explained(), _connect(path() if path().exists() else ":memory:") as database:
+        if _version(database) < len(MIGRATIONS):
+            database.execute("BEGIN IMMEDIATE")
+            _migrate(database)
+            database.commit()
+        yield database
+
+
+def _connect(file: Path | str) -> contextlib.closing[sqlite3.Connection]:
+    return contextlib.closing(sqlite3.connect(file, timeout=BUSY_SECONDS, isolation_level=None))
+
+
+def _version(database: sqlite3.Connection) -> int:
+    version: int = database.execute("PRAGMA user_version").fetchone()[0]
+    if version > len(MIGRATIONS):
+        raise StoreError(f"Your history in {path()} is from a newer featdojo. Upgrade to use it.")
+    return version
+
+
+def _migrate(database: sqlite3.Connection) -> None:
+    for version in range(_version(database), len(MIGRATIONS)):
+        for statement in MIGRATIONS[version]:
+            database.execute(statement)
+        database.execute(f"PRAGMA user_version = {version + 1}")
+
+
+@contextlib.contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error, msgspec.MsgspecError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise StoreError(
+            f"Cannot use your history in {path()}: {cause}. {_remedy(error)}"
+        ) from error
+
+
+def _remedy(error: Exception) -> str:
+    name = getattr(error, "sqlite_errorname", "")
+    if name.startswith("SQLITE_BUSY"):
+        return "Close the program that has it open."
+    if isinstance(error, OSError) or name.startswith(_CANNOT_WRITE):
+        return "Set FEATDOJO_HOME to a folder that you can write to."
+    return "It is damaged: rename the file to start a new one."
