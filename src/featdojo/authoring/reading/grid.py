@@ -1,0 +1,139 @@
+"""A table before its columns have types: where its header is, and which rows are data."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import median_high
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+from featdojo.authoring.request import Remarks, counted, quoted, some
+from featdojo.errors import FeatdojoError, did_you_mean
+from featdojo.tasks.storage import Array
+
+Column: TypeAlias = Any  # an Arrow array, or a chunked one
+HEAD_ROWS = 200  # the header is looked for in so many rows
+
+# In lower case. Among text only the first kind is missing: "none" or "-" may well be a category.
+BLANK = ("", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv")
+UNKNOWN = (*BLANK, "na", "n/a", "nan", "<na>", "null", "?", "\\n")
+NO_VALUE = (*UNKNOWN, "n.a.", "nat", "none", "nil", "missing", "-", "--", "–", "—", ".", "..")
+
+_NUMBER = re.compile(r"\W{0,2}\d[\d\s.,:/e+-]*\W{0,2}", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"((grand|sub) ?)?(totals?|sum|average|mean|summe|gesamt\w*|totale|totaal|suma|soma|somme|razem"
+    r"|toplam|итого|всего|合计|总计|合計|합계)\W*"
+)
+
+
+@dataclass(frozen=True)
+class Grid:
+    origin: str
+    names: list[str]
+    columns: list[Column]
+    lines: Array  # where each row stands in the file
+    unit: str = "line"
+    usual_mark: str | None = "."  # the decimal mark to assume when nothing in the file shows it
+
+    def where(self, row: int) -> str:
+        return f"{self.origin}, {self.unit} {self.lines[row]}"
+
+    def keep(self, rows: Array) -> "Grid":
+        if rows.all():
+            return self
+        mask = pa.array(rows)
+        return replace(self, columns=[c.filter(mask) for c in self.columns], lines=self.lines[rows])
+
+    def cells(self, row: int) -> list[str]:
+        values = (column[row].as_py() for column in self.columns)
+        return ["" if value is None else tidy(str(value)) for value in values]
+
+    def find(self, name: str, option: str) -> int:
+        """The column that an option names. Letter case and stray spaces do not matter."""
+        exact = [at for at, own in enumerate(self.names) if own == tidy(name)]
+        found = exact or [at for at, own in enumerate(self.names) if folded(own) == folded(name)]
+        if len(found) > 1:
+            raise FeatdojoError(
+                f"{option} {quoted(name)} fits {len(found)} columns of {self.origin}. Rename one."
+            )
+        if not found:
+            raise FeatdojoError(
+                f"{option}: {self.origin} has no column {quoted(name)}."
+                f"{did_you_mean(name, self.names)} {self.listing()}"
+            )
+        return found[0]
+
+    def listing(self) -> str:
+        names = [name for name in self.names if name]
+        headless = 2 * sum(map(looks_numeric, names)) > len(names)
+        advice = " That looks like data: add a first row of column names." if headless else ""
+        return f"Its columns are {some(names, 30)}.{advice}"
+
+
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).replace("\ufeff", "").split())
+
+
+def folded(text: str) -> str:
+    return tidy(text).casefold()
+
+
+def looks_numeric(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell[:100]))
+
+
+def filled(row: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def names_target(row: Sequence[str], target: str | None) -> bool:
+    return target is not None and folded(target) in map(folded, row) and filled(row) > 1
+
+
+def find_header(origin: str, head: Sequence[Sequence[str]], target: str | None) -> int:
+    """The first row that is about as wide as the table, and names the target if any row does."""
+    counts = [filled(row) for row in head]
+    if not any(counts):
+        raise FeatdojoError(f"{origin} is empty.")
+    width = median_high(count for count in counts if count)
+    naming = [at for at, row in enumerate(head) if names_target(row, target)]
+    candidates = naming or range(len(head))
+    return next((at for at in candidates if counts[at] > 0.7 * width), candidates[0])
+
+
+def note_title(head: Sequence[Sequence[str]], remarks: Remarks) -> None:
+    if title := [row for row in head if filled(row)]:
+        text = quoted(" ".join(title[0]).strip())
+        remarks.notes.append(f"Left out {counted(len(title), 'row')} above the header: {text}.")
+
+
+def without_trimmings(grid: Grid, remarks: Remarks) -> Grid:
+    """The grid less a row of units under the header, and rows of totals under the data."""
+    keep = np.ones(len(grid.lines), bool)
+    if len(keep) < 6:
+        return grid
+    if _is_units(grid.cells(0), [grid.cells(row) for row in range(1, 4)]):
+        keep[0] = False
+        remarks.notes.append(f"{grid.where(0)}: left out, as it holds units and not data.")
+    for row in range(len(keep) - 1, len(keep) - 4, -1):
+        if not _is_total(grid, row):
+            break
+        keep[row] = False
+        remarks.notes.append(f"{grid.where(row)}: left out, as it holds totals.")
+    return grid.keep(keep)
+
+
+def _is_units(first: list[str], below: list[list[str]]) -> bool:
+    numeric = [at for at in range(len(first)) if all(looks_numeric(row[at]) for row in below)]
+    words = [first[at] for at in numeric if first[at].lower() not in NO_VALUE]
+    return bool(words) and not any(re.match(r"\W?\d|\W?inf", word) for word in words)
+
+
+def _is_total(grid: Grid, row: int) -> bool:
+    for column, cell in zip(grid.columns, grid.cells(row), strict=True):
+        if _TOTAL.fullmatch(cell.casefold()):  # a category of that name would stand higher up too
+            return bool(column.index(column[row]).as_py() == row)
+    return False

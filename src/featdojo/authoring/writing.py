@@ -1,0 +1,63 @@
+"""Writing a new task's folder: all of it, or nothing."""
+
+import contextlib
+import tempfile
+from collections.abc import Iterator
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from featdojo.authoring.request import Request
+from featdojo.errors import FeatdojoError
+from featdojo.tasks.spec import FORMAT, TaskSpec, parse_spec
+from featdojo.text import one_line
+
+
+def refuse_existing(folder: Path) -> None:
+    if folder.is_symlink() or (folder.exists() and (folder.is_file() or any(folder.iterdir()))):
+        raise FeatdojoError(f"{folder} exists already, and is left as it is. Choose another name.")
+
+
+@contextlib.contextmanager
+def new_folder(folder: Path) -> Iterator[Path]:
+    """A draft to write into, which becomes `folder` if nothing goes wrong."""
+    refuse_existing(folder)
+    place = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    try:
+        with tempfile.TemporaryDirectory(prefix=".draft-", dir=place) as scratch:
+            draft = Path(scratch, "task")
+            draft.mkdir()
+            yield draft
+            if place == folder:  # empty, but perhaps someone's working directory: keep it
+                for path in sorted(draft.iterdir(), key=lambda path: path.name == "task.toml"):
+                    path.rename(folder / path.name)
+            else:
+                folder.parent.mkdir(parents=True, exist_ok=True)
+                draft.rename(folder)
+    except OSError as error:
+        raise FeatdojoError(f"Cannot write {folder}: {error.strerror}.") from error
+
+
+def template(name: str) -> str:
+    return (resources.files(__package__) / "templates" / name).read_text(encoding="utf-8")
+
+
+def task_toml(folder: Path, request: Request, settings: dict[str, Any]) -> tuple[str, TaskSpec]:
+    """The text of the new task.toml, and what the kit will read in it."""
+    table = {
+        "format": FORMAT,
+        "title": one_line(request.title or folder.resolve().name),
+        "credit": one_line(request.credit),
+        "practice_only": request.practice_only,
+        **settings,
+    }
+    text = tomli_w.dumps({key: value for key, value in table.items() if value})
+    return text, parse_spec(text.encode(errors="replace"), "The new task.toml")
+
+
+def write_texts(draft: Path, texts: dict[str, str]) -> None:
+    for name, text in texts.items():
+        (draft / name).parent.mkdir(exist_ok=True)
+        (draft / name).write_text(text, encoding="utf-8", errors="replace", newline="\n")
