@@ -1,11 +1,17 @@
 """`featdojo rank`: judge many entries on the test split."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from featdojo.cli.options import json_option, task_argument
-from featdojo.cli.output import progress, say, say_json, say_table
+from featdojo.cli.board_options import Outputs, judging_options, output_options, output_path
+from featdojo.cli.options import task_argument
+from featdojo.cli.output import progress
+
+if TYPE_CHECKING:
+    from featdojo.leaderboard.entries import Collection
 
 
 @click.command()
@@ -17,45 +23,47 @@ from featdojo.cli.output import progress, say, say_json, say_table
     required=True,
     type=click.Path(exists=True, path_type=Path),
 )
-@json_option
-@click.option("--jobs", type=click.IntRange(1, 256), help="Entries at a time. Default: all cores.")
-@click.option("--trust", is_flag=True, help="Rank even where the sandbox does not work.")
+@output_options
+@click.option(
+    "--save",
+    type=output_path,
+    metavar="OUT",
+    help="Keep the ranking, code included, for `featdojo board`. For the coach only.",
+)
+@judging_options
 def rank(
-    task_name: str, paths: tuple[Path, ...], as_json: bool, jobs: int | None, trust: bool
+    task_name: str, paths: tuple[Path, ...], jobs: int | None, trust: bool, **options: Any
 ) -> None:
-    """Judge files or folders of them on the test split, and rank them."""
+    """Judge files, folders or zips on the test split, and rank them.
+
+    Each file, subfolder or zip in a folder is one entry, and gives it its name.
+    """
     from featdojo.evaluator.sandbox.launcher import Sandbox
     from featdojo.tasks import load_task
 
-    task = load_task(task_name)
-    files = [f for p in paths for f in (sorted(p.glob("*.py")) if p.is_dir() else [p])]
+    task, outputs = load_task(task_name), Outputs(**options)
+    outputs.check(inputs=paths)
     with Sandbox() as sandbox:
-        from featdojo import home
-        from featdojo.evaluator.judge import Judge
-        from featdojo.evaluator.submission import read_submission
-        from featdojo.leaderboard.standings import ranked
-        from featdojo.tasks.splits import load_data
+        from featdojo.cli.board_report import report
+        from featdojo.leaderboard.entries import collect
+        from featdojo.leaderboard.judging import judge_entries
 
+        collection = _without_outputs(collect(paths, task), outputs)
         if not trust:
             sandbox.isolation.require()
-        judge = Judge(task, load_data(task, home.installation_secret()), sandbox)
-        results = {}
-        with progress("Judging", len(files)) as advance:
-            submissions = (read_submission(file, task.limits) for file in files)
-            for position, result in judge.evaluate_all(submissions, jobs):
-                results[position] = result
-                advance()
-    board = ranked(task.metric, [(file.stem, results[i]) for i, file in enumerate(files)])
-    if as_json:
-        entries = [
-            {"rank": r, "name": name, **res.to_json(for_coach=True)} for r, name, res in board
-        ]
-        say_json({"entries": entries, "isolated": sandbox.isolation.works})
-        return
-    rows = [
-        [str(place or ""), name, f"{res.score:.4f}" if res.ok else "", res.message.split("\n")[0]]
-        for place, name, res in board
+        with progress("Judging", len(collection.entries)) as advance:
+            ranking = judge_entries(task, collection, sandbox, jobs, advance)
+    report([ranking], outputs)
+
+
+def _without_outputs(collection: "Collection", outputs: Outputs) -> "Collection":
+    """What an earlier run wrote into the class's folder is no student who forgot their code."""
+    written = [path.absolute() for path in outputs.paths.values()]
+    ours = [
+        entry
+        for entry in collection.entries
+        if entry.submission.problem
+        and any(path.is_relative_to(Path(entry.source).absolute()) for path in written)
     ]
-    say_table([">Rank", "Entry", ">Score", ""], rows)
-    if not sandbox.isolation.works:
-        say("Judged without a sandbox.", fg="yellow")
+    entries = [entry for entry in collection.entries if entry not in ours]
+    return replace(collection, entries=entries, skipped=collection.skipped + [e.name for e in ours])

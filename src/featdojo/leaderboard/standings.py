@@ -1,18 +1,161 @@
-"""The order of a board."""
+"""The official order of a board: ranks and points. This needs scores alone, and no NumPy."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from featdojo.evaluator.result import Result
-from featdojo.tasks import Metric
+from featdojo.tasks import Task
+
+if TYPE_CHECKING:
+    from featdojo.tasks.storage import Array, Split
+
+BASELINE, REFERENCE = "baseline", "reference"
+
+# Further columns, such as a count of submissions: by title, then by contestant.
+Extra = Mapping[str, Mapping[str, int | float | str]]
 
 
-def ranked(
-    metric: Metric, entries: list[tuple[str, Result]]
-) -> list[tuple[int | None, str, Result]]:
-    """Best first. Equal scores share a rank, and failures come last with none."""
-    scored = [(metric.merit(r.score), name, r) for name, r in entries if r.score is not None]
-    scored.sort(key=lambda entry: -entry[0])
-    places: dict[float, int] = {}
-    board: list[tuple[int | None, str, Result]] = [
-        (places.setdefault(merit, place), name, result)
-        for place, (merit, name, result) in enumerate(scored, start=1)
+@dataclass(frozen=True)
+class TaskResults:
+    """One task's part of a board. Scores and predictions belong to the test rows that `y` labels.
+
+    Only the honest ranks read `y` and the results' predictions.
+    """
+
+    task: Task
+    fingerprint: str
+    y: "Array"
+    validation_rows: int
+    landmarks: Mapping[str, Result]  # "baseline" and, if the task has one, "reference"
+    results: Mapping[str, Result]  # each contestant's counted result
+
+    def landmark_score(self, name: str) -> float | None:
+        return self.landmarks[name].score if name in self.landmarks else None
+
+    @property
+    def baseline(self) -> float:
+        if (score := self.landmark_score(BASELINE)) is None:
+            raise ValueError(f"a board of {self.task.name} needs the baseline's score")
+        return score
+
+    @property
+    def top(self) -> float:
+        """The score that earns 100 points."""
+        rivals = (*self.results.values(), *self.landmarks.values())
+        return max((r.score for r in rivals if r.score is not None), key=self.task.metric.merit)
+
+    @property
+    def isolated(self) -> bool:
+        return all(r.isolated for r in (*self.results.values(), *self.landmarks.values()))
+
+
+@dataclass(frozen=True)
+class Noise:
+    """What the bootstrap says of one line. A landmark has only the interval and the errors."""
+
+    low: float  # the 95% interval of the score or, with several tasks, of the points
+    high: float
+    errors: tuple[float, ...]  # per task, the standard error of the score
+    rank_range: tuple[int, int] | None = None
+    close_to_next: bool | None = None  # None for the last of the ranked
+    chance: float | None = None  # of being selected
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One line of a board: a contestant, or a landmark, which takes no rank."""
+
+    name: str
+    results: tuple[Result | None, ...]  # per task; None where nothing was handed in
+    task_points: tuple[float, ...]
+    points: float
+    merit: float | None  # what is compared, the higher the better; None without any score
+    is_landmark: bool = False
+    rank: int | None = None
+    noise: Noise | None = None
+
+    @property
+    def scores(self) -> tuple[float | None, ...]:
+        return tuple(result.score if result else None for result in self.results)
+
+
+@dataclass(frozen=True)
+class Board:
+    tasks: tuple[TaskResults, ...]
+    lines: tuple[Standing, ...]  # best first, the landmarks in between, the unranked last
+    extra: Extra = field(default_factory=dict)
+    select: int | None = None
+
+    @property
+    def entries(self) -> list[Standing]:
+        return [line for line in self.lines if not line.is_landmark]
+
+    @property
+    def ranked(self) -> list[Standing]:
+        return [line for line in self.lines if line.rank]
+
+    @property
+    def landmarks(self) -> dict[str, Standing]:
+        return {line.name: line for line in self.lines if line.is_landmark}
+
+    @property
+    def single(self) -> TaskResults | None:
+        """The board's only task. Such a board goes by score, any other by points."""
+        return self.tasks[0] if len(self.tasks) == 1 else None
+
+    @property
+    def has_noise(self) -> bool:
+        return any(line.noise for line in self.lines)
+
+
+def fingerprint(test: "Split") -> str:
+    """Boards with the same fingerprint were judged on the same test split."""
+    return test.digest[:12]
+
+
+def standings(
+    tasks: Sequence[TaskResults], names: Iterable[str] = (), extra: Extra | None = None
+) -> Board:
+    """Rank by score for one task, and by summed points for several.
+
+    Among equals, those in `names` come first and in that order; they need not have any result.
+    """
+    everyone = dict.fromkeys([*names, *(name for part in tasks for name in part.results)])
+    scales = [(part, part.baseline, part.top) for part in tasks]
+    lines = [_line(name, [part.results.get(name) for part in tasks], scales) for name in everyone]
+    lines += [
+        replace(_line(name, [part.landmarks[name] for part in tasks], scales), is_landmark=True)
+        for name in (REFERENCE, BASELINE)
+        if all(name in part.landmarks for part in tasks)
     ]
-    return board + [(None, name, result) for name, result in entries if result.score is None]
+    lines.sort(key=lambda line: math.inf if line.merit is None else -line.merit)
+    return Board(tuple(tasks), tuple(_with_ranks(lines)), extra or {})
+
+
+def _line(
+    name: str, results: list[Result | None], scales: list[tuple[TaskResults, float, float]]
+) -> Standing:
+    scores = [result.score if result else None for result in results]
+    points = tuple(
+        0.0 if score is None else part.task.metric.points(score, baseline, [top])
+        for score, (part, baseline, top) in zip(scores, scales, strict=True)
+    )
+    total = round(math.fsum(points), 12)
+    if len(scores) > 1:
+        merit = total if any(score is not None for score in scores) else None
+    else:
+        merit = None if scores[0] is None else scales[0][0].task.metric.merit(scores[0])
+    return Standing(name, tuple(results), points, total, merit)
+
+
+def _with_ranks(lines: list[Standing]) -> Iterable[Standing]:
+    places: dict[float, int] = {}
+    place = 0
+    for line in lines:
+        if line.is_landmark or line.merit is None:
+            yield line
+        else:
+            place += 1
+            yield replace(line, rank=places.setdefault(line.merit, place))

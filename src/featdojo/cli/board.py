@@ -1,0 +1,137 @@
+"""`featdojo board`: show saved rankings again, add them up, or replay one for an appeal."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from featdojo.cli.board_options import Outputs, judging_options, output_options
+from featdojo.cli.output import progress, say, say_json, say_table
+from featdojo.errors import FeatdojoError, did_you_mean
+
+if TYPE_CHECKING:
+    from featdojo.evaluator.result import Result
+    from featdojo.leaderboard.judging import Replayed
+    from featdojo.leaderboard.ranking import Ranking
+    from featdojo.tasks import Task
+
+
+@click.command()
+@click.argument(
+    "files",
+    metavar="FILE...",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+)
+@output_options
+@click.option("--replay", is_flag=True, help="Judge the saved code again, and compare.")
+@click.option("--only", multiple=True, metavar="NAME", help="Replay this entry alone.")
+@click.option("--task", "task_name", metavar="DIR", help="Where the task is now, for a replay.")
+@judging_options
+def board(
+    files: tuple[Path, ...],
+    replay: bool,
+    only: tuple[str, ...],
+    task_name: str | None,
+    jobs: int | None,
+    trust: bool,
+    **options: Any,
+) -> int:
+    """Show a ranking saved by `rank --save`, or add several up by points."""
+    from featdojo.cli.board_report import report
+    from featdojo.leaderboard.ranking import read_ranking
+
+    outputs = Outputs(**options)
+    if replay:
+        if len(files) > 1 or outputs.paths:
+            raise FeatdojoError("--replay takes one saved ranking, and writes no files.")
+        ranking = _narrowed(read_ranking(files[0]), only)
+        return _replay(ranking, _task_of(ranking, task_name), jobs, trust, outputs.as_json)
+    if only or task_name:
+        raise FeatdojoError("--only and --task go with --replay.")
+    outputs.check(inputs=files)
+    report([read_ranking(file) for file in files], outputs)
+    return 0
+
+
+def _narrowed(ranking: "Ranking", only: tuple[str, ...]) -> "Ranking":
+    from msgspec.structs import replace
+
+    names = [entry.name for entry in ranking.entries]
+    for name in only:
+        if name not in names:
+            raise FeatdojoError(f'The ranking has no entry "{name}".{did_you_mean(name, names)}')
+    return replace(ranking, entries=[e for e in ranking.entries if not only or e.name in only])
+
+
+def _task_of(ranking: "Ranking", task_name: str | None) -> "Task":
+    from featdojo.tasks import load_task
+
+    try:
+        return load_task(task_name or ranking.task_source)
+    except FeatdojoError as error:
+        raise FeatdojoError(
+            f"{error}\nA replay needs the task: give its folder as --task."
+        ) from error
+
+
+def _replay(ranking: "Ranking", task: "Task", jobs: int | None, trust: bool, as_json: bool) -> int:
+    from featdojo.evaluator.sandbox.launcher import Sandbox
+    from featdojo.leaderboard.judging import replay, version_changes
+
+    with Sandbox() as sandbox:
+        if not trust:
+            sandbox.isolation.require()
+        with progress("Replaying", len(ranking.landmarks) + len(ranking.entries)) as advance:
+            replayed = replay(ranking, task, sandbox, jobs, advance)
+    then, now = replayed[0].saved.result.provenance, replayed[0].result.provenance
+    changes = version_changes(then.versions, now.versions)
+    same = all(line.same for line in replayed)
+    if as_json:
+        say_json(
+            {
+                "same": same,
+                "fingerprint": ranking.fingerprint,
+                "entries": [_replayed_json(line) for line in replayed if not line.is_landmark],
+                **{line.saved.name: _replayed_json(line) for line in replayed if line.is_landmark},
+                "version_changes": changes,
+            }
+        )
+    else:
+        _say_replayed(ranking, replayed, changes)
+    return 0 if same else 1
+
+
+def _replayed_json(line: "Replayed") -> dict[str, Any]:
+    return {
+        "name": line.saved.name,
+        "same": line.same,
+        "saved": {"verdict": line.saved.result.verdict, "score": line.saved.result.score},
+        **line.result.to_json(for_coach=True),
+    }
+
+
+def _say_replayed(ranking: "Ranking", replayed: list["Replayed"], changes: list[str]) -> None:
+    def outcome(result: "Result") -> str:
+        return result.verdict.label if result.score is None else f"{result.score:.12g}"
+
+    rows = [
+        [
+            f"· {line.saved.name} ·" if line.is_landmark else line.saved.name,
+            outcome(line.saved.result),
+            outcome(line.result),
+            "same" if line.same else "DIFFERENT",
+        ]
+        for line in replayed
+    ]
+    say_table(["Name", "Saved", "Now", ""], rows, ["" if r.same else "red" for r in replayed])
+    where = f"on test split {ranking.fingerprint}"
+    if different := sum(not line.same for line in replayed):
+        say(f"\n{different:,} of {len(replayed):,} results differ {where}.", fg="red", bold=True)
+    else:
+        say(f"\nAll {len(replayed):,} results are the same {where}.", fg="green", bold=True)
+    for change in changes:
+        say(change, fg="yellow")
+    if not replayed[0].result.isolated:
+        say("Judged without a sandbox.", fg="yellow")

@@ -1,0 +1,109 @@
+"""The options that `rank` and `board` share, and the check of where their output goes."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from featdojo.cli.options import json_option
+from featdojo.errors import FeatdojoError
+
+Command = Callable[..., Any]
+ENTRY_SUFFIXES = (".py", ".ipynb", ".zip")
+
+output_path = click.Path(dir_okay=False, path_type=Path)
+
+
+def output_options(command: Command) -> Command:
+    def file(name: str, description: str) -> Callable[[Command], Command]:
+        return click.option(name, type=output_path, metavar="OUT", help=description)
+
+    options = [
+        click.option(
+            "--select",
+            type=click.IntRange(1),
+            metavar="N",
+            help="Show each entry's chance of being in the top N.",
+        ),
+        json_option,
+        file("--html", "Write the public page: sortable, with no flags and no code."),
+        file("--csv", "Write the board for a spreadsheet."),
+        click.option(
+            "--decimal-comma", is_flag=True, help="Use `;` and decimal commas in the CSV."
+        ),
+        file("--markdown", "Write the board as Markdown."),
+        file("--debrief", "Write a page on who overfitted and which features won."),
+        click.option(
+            "--feedback",
+            type=click.Path(file_okay=False, path_type=Path),
+            metavar="DIR",
+            help="Write one page per student into this folder.",
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def judging_options(command: Command) -> Command:
+    trust = click.option(
+        "--trust", is_flag=True, help="Judge even where the sandbox does not work."
+    )
+    jobs = click.option(
+        "--jobs", type=click.IntRange(1, 256), help="Entries at a time. Default: all cores."
+    )
+    return jobs(trust(command))
+
+
+@dataclass(frozen=True)
+class Outputs:
+    select: int | None = None
+    as_json: bool = False
+    html: Path | None = None
+    csv: Path | None = None
+    decimal_comma: bool = False
+    markdown: Path | None = None
+    debrief: Path | None = None
+    feedback: Path | None = None
+    save: Path | None = None
+
+    @property
+    def paths(self) -> dict[str, Path]:
+        return {f"--{name}": path for name, path in vars(self).items() if isinstance(path, Path)}
+
+    def check(self, inputs: Iterable[Path]) -> None:
+        """Refuse now what would fail, or destroy something, after all the judging."""
+        taken = {os.path.realpath(path): "an input" for path in inputs}
+        for option, path in self.paths.items():
+            place = os.path.realpath(path)
+            if place in taken:
+                raise FeatdojoError(
+                    f"{option} {path}: that is {taken[place]}. Choose another name."
+                )
+            if path.suffix.lower() in ENTRY_SUFFIXES:
+                raise FeatdojoError(
+                    f"{option} {path}: that is the name of an entry. {option} needs the name of "
+                    "what to write."
+                )
+            taken[place] = f"where {option} goes"
+            try:
+                _try_writing(path)
+            except OSError as error:
+                advice = " Is it open in another program?" * path.is_file()
+                raise FeatdojoError(
+                    f"{option} {path}: cannot write there: {error.strerror}.{advice}"
+                ) from error
+
+
+def _try_writing(path: Path) -> None:
+    """Leaves no trace. Missing folders are made later, with the file."""
+    try:
+        path.stat()
+    except FileNotFoundError:
+        path = next(folder for folder in path.absolute().parents if folder.exists())
+    with tempfile.TemporaryFile(dir=path) if path.is_dir() else open(path, "ab"):
+        pass

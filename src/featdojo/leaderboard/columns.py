@@ -1,0 +1,228 @@
+"""What a board says, in words and cells that the terminal, Markdown and HTML share.
+
+All of it may be published: it holds no flags, no code and nothing sealed.
+"""
+
+import builtins
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+
+from featdojo.evaluator.result import Result
+from featdojo.evaluator.verdict import Verdict
+from featdojo.leaderboard.standings import Board, Standing, TaskResults
+from featdojo.text import one_line
+
+MAX_REASON = 160
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""
+    order: float | None = None  # for sorting: the lowest goes first, and None last
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str
+    title: str
+    cell: Callable[[Standing], Cell]
+    is_number: bool = True
+    dispensable: int = 0  # where room is short, the highest goes first; 0 always stays
+
+
+def columns(board: Board) -> list[Column]:
+    """The figures that follow a line's rank and name."""
+    part = board.single
+    if part:
+        headline = Column("score", "Score", lambda line: _score(part, line.scores[0]))
+        details = _details(part)
+    else:
+        headline = Column("points", "Points", _points)
+        details = [
+            Column("task", other.task.name, partial(_task_points, at), dispensable=2)
+            for at, other in enumerate(board.tasks)
+        ]
+    extra = [Column("extra", title, partial(_extra, board, title)) for title in board.extra]
+    return [headline, *(_honest(board) if board.has_noise else []), *details, *extra]
+
+
+def _details(part: TaskResults) -> list[Column]:
+    levels = [
+        Column("level", level.name, partial(_level, part, level.name), dispensable=3)
+        for level in part.task.levels
+    ]
+    return [
+        Column("points", "Points", _points, dispensable=1),
+        *(levels if len(levels) > 1 else []),
+        Column("features", "Features", _features, dispensable=4),
+        Column("time", "Time", _time, dispensable=5),
+    ]
+
+
+def _honest(board: Board) -> list[Column]:
+    shown = [
+        Column("interval", "95% interval", partial(_interval, board), dispensable=2),
+        Column("range", "Could be", _rank_range),
+        Column("lead", "Lead", partial(_lead, _tied_with_next(board)), is_number=False),
+    ]
+    return [*shown, Column("chance", f"Top {board.select}", _chance)] if board.select else shown
+
+
+def _tied_with_next(board: Board) -> set[str]:
+    return {line.name for line, after in pairwise(board.ranked) if line.rank == after.rank}
+
+
+def score_text(part: TaskResults, score: float | None) -> str:
+    """Four decimals, or more or fewer where the task's errors are tiny or large."""
+    if score is None:
+        return ""
+    size = math.floor(math.log10(abs(part.baseline) or 1))
+    decimals = 4 if size in (-1, 0) else min(max(3 - size, 0), 12)
+    return f"{score:.{decimals}f}" if abs(score) < 1e9 else f"{score:.3e}"
+
+
+def feature_count(result: Result) -> int | None:
+    """Where the levels have different features, the largest number."""
+    return max((level.features for level in result.levels.values()), default=None)
+
+
+def _score(part: TaskResults, score: float | None) -> Cell:
+    if score is None:
+        return Cell()
+    return Cell(score_text(part, score), -part.task.metric.merit(score))
+
+
+def _level(part: TaskResults, name: str, line: Standing) -> Cell:
+    result = line.results[0]
+    return _score(part, result.levels[name].score) if result and result.levels else Cell()
+
+
+def _points(line: Standing) -> Cell:
+    return Cell() if line.merit is None else Cell(f"{line.points:.1f}", -line.points)
+
+
+def _task_points(at: int, line: Standing) -> Cell:
+    if (result := line.results[at]) is None:
+        return Cell("–")
+    points = line.task_points[at]
+    return Cell(f"{points:.1f}", -points) if result.ok else Cell(result.verdict.label)
+
+
+def _features(line: Standing) -> Cell:
+    count = feature_count(line.results[0]) if line.results[0] else None
+    return Cell() if count is None else Cell(f"{count:,}", count)
+
+
+def _time(line: Standing) -> Cell:
+    result = line.results[0]
+    return Cell(f"{result.seconds:.2f} s", result.seconds) if result and result.ok else Cell()
+
+
+def _interval(board: Board, line: Standing) -> Cell:
+    if not line.noise or line.merit is None:
+        return Cell()
+    text = partial(score_text, board.single) if board.single else "{:.1f}".format
+    return Cell(f"{text(line.noise.low)}–{text(line.noise.high)}", -line.merit)
+
+
+def _rank_range(line: Standing) -> Cell:
+    if not (line.noise and line.noise.rank_range):
+        return Cell()
+    best, worst = line.noise.rank_range
+    return Cell(f"{best}–{worst}" if best < worst else str(best), (best + worst) / 2)
+
+
+def _lead(tied: set[str], line: Standing) -> Cell:
+    if not line.noise or line.noise.close_to_next is None:
+        return Cell()
+    if line.name in tied:
+        return Cell("tied", 2)
+    return Cell("too close", 1) if line.noise.close_to_next else Cell("clear", 0)
+
+
+def _chance(line: Standing) -> Cell:
+    if not line.noise or (chance := line.noise.chance) is None:
+        return Cell()
+    # A thousand resamples prove neither a certainty nor an impossibility.
+    return Cell(">99%" if chance > 0.99 else "<1%" if chance < 0.01 else f"{chance:.0%}", -chance)
+
+
+def _extra(board: Board, title: str, line: Standing) -> Cell:
+    value = "" if line.is_landmark else board.extra[title].get(line.name, "")
+    return Cell(one_line(value)) if isinstance(value, str) else Cell(f"{value:g}", -value)
+
+
+def shown_name(line: Standing) -> str:
+    return f"· {line.name} ·" if line.is_landmark else one_line(line.name)
+
+
+def failure(board: Board, line: Standing) -> str:
+    """Why a line has no score in one task or more; empty if it has them all."""
+    reasons = [
+        public_reason(result) if board.single else f"{part.task.name}: {public_reason(result)}"
+        for part, result in zip(board.tasks, line.results, strict=True)
+        if result and not result.ok
+    ]
+    return "; ".join(reasons) if any(line.results) else "Nothing handed in"
+
+
+def public_reason(result: Result) -> str:
+    """A failure without its message, which quotes the code. An exception's text may do so too."""
+    label = result.verdict.label
+    if result.sealed.fault:
+        return f"{label} on the test split"
+    reason = result.fault.reason if result.fault else ""
+    if exception := re.match(r"\w+(?=:|$)", reason.partition("\n")[0]):
+        return f"{label}: {exception[0]}" if hasattr(builtins, exception[0]) else label
+    if result.verdict is not Verdict.INVALID or not reason:
+        return label
+    unquoted = re.sub(r"""(?<!\w)(["']).*\1""", "…", reason, flags=re.DOTALL)
+    sentence = re.split(r"(?<=[.?]) (?=[A-Z])|\n", unquoted, maxsplit=1)[0]
+    return f"{label}: {one_line(sentence[:MAX_REASON])}{'…' * (len(sentence) > MAX_REASON)}"
+
+
+def title(board: Board) -> str:
+    return one_line(board.single.task.spec.title) if board.single else "Overall standings"
+
+
+def facts(board: Board) -> list[str]:
+    """Per task: what was measured, and on which test split."""
+    return [
+        ("" if board.single else f"{one_line(part.task.name)}: ")
+        + f"{part.task.metric.label}, {direction(part)} is better · "
+        + f"{len(part.y):,} test samples · test split {part.fingerprint}"
+        for part in board.tasks
+    ]
+
+
+def direction(part: TaskResults) -> str:
+    return "higher" if part.task.metric.higher_is_better else "lower"
+
+
+def cautions(board: Board) -> list[str]:
+    """What a reader must know before trusting the board."""
+    said = []
+    for part in board.tasks:
+        name = one_line(part.task.name)
+        if part.task.spec.practice_only:
+            said.append(f"{name} is practice-only: its data is public, test labels included.")
+        if not part.isolated:
+            said.append(f"{name} was judged without a sandbox: the entries were not isolated.")
+    return said
+
+
+def legend(board: Board) -> dict[str, str]:
+    """What the columns mean, by their titles."""
+    said = {"Points": "0 at the baseline, 100 at the best score, the reference included."}
+    if not board.single:
+        said["Points"] = "summed over the tasks, each from 0 at the baseline to 100 for the best."
+    if board.has_noise:
+        said["Could be"] = "the ranks that an entry could hold on other test samples."
+        said["Lead"] = "whether the gap to the next entry is clear, or too close to call."
+    if board.select:
+        said[f"Top {board.select}"] = "the chance of such a place on other test samples."
+    return said

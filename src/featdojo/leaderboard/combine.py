@@ -1,0 +1,54 @@
+"""Several tasks' rankings on one board: which names are the same contestant."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from featdojo.errors import FeatdojoError
+from featdojo.leaderboard.standings import TaskResults
+
+
+def combine(tasks: Sequence[TaskResults]) -> tuple[list[TaskResults], list[str]]:
+    """The tasks with each contestant under one name, and notes on what was or was not matched."""
+    # Spellings that one task tells apart are different people, and match only exactly.
+    counts = [Counter(map(_key, part.results)) for part in tasks]
+    ambiguous = {key for count in counts for key, times in count.items() if times > 1}
+    first: dict[str, str] = {}
+    known_as = {
+        name: name if _key(name) in ambiguous else first.setdefault(_key(name), name)
+        for part in tasks
+        for name in part.results
+    }
+    combined = [
+        replace(part, results={known_as[name]: result for name, result in part.results.items()})
+        for part in _named_apart(tasks)
+    ]
+    notes = [f'"{name}" counts as "{other}".' for name, other in known_as.items() if name != other]
+    everyone = dict.fromkeys(known_as.values())
+    for part in combined:
+        if missing := [name for name in everyone if name not in part.results]:
+            notes.append(f"No entry in {part.task.name}, so 0 points there: {', '.join(missing)}.")
+    return combined, notes
+
+
+def _key(name: str) -> str:
+    """Letter case, and spaces against `_`, `-` or `.`, make no difference."""
+    return re.sub(r"[\s_.-]+", " ", unicodedata.normalize("NFKC", name).casefold()).strip()
+
+
+def _named_apart(tasks: Sequence[TaskResults]) -> list[TaskResults]:
+    seen = Counter((part.task.name, part.task.spec.title) for part in tasks)
+    if twice := [name for (name, _), times in seen.items() if times > 1]:
+        raise FeatdojoError(
+            f"Two of the rankings are of {twice[0]}, which would count twice. To put two groups "
+            "on one board, give both of their folders to one `featdojo rank`."
+        )
+    names = Counter(part.task.name for part in tasks)
+    return [
+        replace(part, task=replace(part.task, name=f"{part.task.name} #{number}"))
+        if names[part.task.name] > 1
+        else part
+        for number, part in enumerate(tasks, start=1)
+    ]

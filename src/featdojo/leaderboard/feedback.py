@@ -1,0 +1,71 @@
+"""Pages for after the round: the class's debrief, and one page for each student."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from featdojo.leaderboard import columns
+from featdojo.leaderboard.debrief import debriefs, top_features
+from featdojo.leaderboard.page import board_html, render
+from featdojo.leaderboard.standings import Board, Standing
+
+MAX_STEM_BYTES = 120
+_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)  # Windows has no such files
+
+
+def debrief_page(board: Board) -> str:
+    """The board and its debrief. It names columns of the best entries, but has no flags or code."""
+    return render(
+        "debrief.html",
+        title=columns.title(board),
+        board=board_html(board),
+        debriefs=list(zip(board.tasks, debriefs(board), strict=True)),
+        words=columns,
+    )
+
+
+def feedback_pages(board: Board) -> Iterator[tuple[str, str]]:
+    """Each contestant's file name and page."""
+    names, ranked = file_names(line.name for line in board.entries), len(board.ranked)
+    return ((names[line.name], _page(board, line, ranked)) for line in board.entries)
+
+
+def feedback_page(board: Board, line: Standing) -> str:
+    """Of the test data it holds the scores alone, and of other contestants nothing."""
+    return _page(board, line, len(board.ranked))
+
+
+def _page(board: Board, line: Standing, ranked: int) -> str:
+    return render(
+        "feedback.html",
+        line=line,
+        ranked=ranked,
+        tasks=list(zip(board.tasks, line.results, line.task_points, strict=True)),
+        top_features=top_features,
+        words=columns,
+    )
+
+
+def file_names(names: Iterable[str]) -> dict[str, str]:
+    """File names that are safe and distinct on every system, whatever the order of `names`."""
+    taken: set[str] = set()
+    files = {}
+    for name in sorted(names, key=lambda name: (_stem(name) != name, name)):
+        stem = candidate = _stem(name)
+        number = 1
+        while candidate.casefold() in taken:
+            number += 1
+            candidate = f"{stem}-{number}"
+        taken.add(candidate.casefold())
+        files[name] = f"{candidate}.html"
+    return files
+
+
+def _stem(name: str) -> str:
+    letters = (
+        c if unicodedata.category(c)[0] in "LMN" or c == "-" else " "
+        for c in unicodedata.normalize("NFKC", name)
+    )
+    stem = "_".join("".join(letters).split()).lstrip("-")
+    stem = stem.encode()[:MAX_STEM_BYTES].decode(errors="ignore") or "entry"
+    return f"{stem}_" if _DEVICES.fullmatch(stem) else stem

@@ -1,0 +1,143 @@
+"""From collected entries to a ranking, and the same again for an appeal."""
+
+import hmac
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from featdojo import home
+from featdojo.errors import FeatdojoError
+from featdojo.evaluator.judge import Judge
+from featdojo.evaluator.landmarks import landmark_score, landmark_submissions
+from featdojo.evaluator.predictions import pack
+from featdojo.evaluator.result import Result
+from featdojo.evaluator.sandbox.launcher import Sandbox
+from featdojo.evaluator.submission import Submission, read_submission
+from featdojo.leaderboard.entries import Collection
+from featdojo.leaderboard.flags import Flag, find_flags
+from featdojo.leaderboard.ranking import Judged, Ranking
+from featdojo.leaderboard.standings import fingerprint
+from featdojo.tasks import Level, Task
+from featdojo.tasks.splits import load_data
+
+Advance = Callable[[], None]
+
+
+def ranking_secret(task: Task) -> bytes:
+    """What draws the task's test split for `rank`. It tells nothing about any other task's."""
+    purpose = f"ranking {task.spec.seed} {task.spec.title}"
+    return hmac.digest(home.installation_secret(), purpose.encode(), "sha256")
+
+
+def judge_entries(
+    task: Task,
+    collection: Collection,
+    sandbox: Sandbox,
+    jobs: int | None = None,
+    advance: Advance = lambda: None,
+) -> Ranking:
+    """Judge the landmarks and the entries in one pass. `advance` is called after each entry."""
+    secret = ranking_secret(task)
+    judge = Judge(task, load_data(task, secret), sandbox)
+    marks = list(landmark_submissions(task).items())
+    submissions = [s for _, s in marks] + [entry.submission for entry in collection.entries]
+    results = {}
+    for position, result in judge.evaluate_all(submissions, jobs):
+        results[position] = result
+        if position < len(marks):
+            landmark_score(task, marks[position][0], result)  # a broken task stops the run early
+        else:
+            advance()
+    landmarks = [Judged(name, s, results[at]) for at, (name, s) in enumerate(marks)]
+    entries = [
+        Judged(entry.name, entry.submission, results[at], entry.note)
+        for at, entry in enumerate(collection.entries, start=len(marks))
+    ]
+    y = judge.data.scored.y
+    return Ranking(
+        task_name=task.name,
+        task_source=task.name if task.is_builtin else str(task.folder),
+        spec=task.spec,
+        secret=secret,
+        fingerprint=fingerprint(judge.data.scored),
+        labels=pack(y.astype(float) if task.spec.problem == "regression" else y),
+        validation_rows=len(judge.data.validation),
+        landmarks=landmarks,
+        entries=entries,
+        skipped=collection.skipped,
+        flags=_flags(task, entries, [*landmarks, *ladder_steps(judge, jobs)]),
+    )
+
+
+def _flags(task: Task, entries: list[Judged], bundled: list[Judged]) -> list[Flag]:
+    theirs, ours = ([(j.name, j.submission, j.result) for j in some] for some in (entries, bundled))
+    return find_flags(task, theirs, ours)
+
+
+def ladder_steps(judge: Judge, jobs: int | None = None) -> list[Judged]:
+    """The worked solutions below the reference, for flags. Their scores mean nothing.
+
+    Flags compare validation columns alone, so these never see test and get a token model.
+    """
+    task = judge.task
+    tree = f"DecisionTree{'Regressor' if task.spec.problem == 'regression' else 'Classifier'}"
+    stump = {"max_depth": 1, "max_features": 1, "random_state": 0}
+    levels = tuple(Level(level.name, tree, stump, level.target) for level in task.levels)
+    light = replace(task, spec=msgspec.structs.replace(task.spec, levels=levels))
+    paths = [path for path in task.ladder if path != task.reference]
+    steps = [read_submission(path, task.limits) for path in paths]
+    quick = Judge(light, replace(judge.data, test=None), judge.sandbox)
+    results = dict(quick.evaluate_all(steps, jobs))
+    return [Judged(path.stem, steps[at], results[at]) for at, path in enumerate(paths)]
+
+
+@dataclass(frozen=True)
+class Replayed:
+    saved: Judged
+    result: Result
+    is_landmark: bool
+
+    @property
+    def same(self) -> bool:
+        """The same verdict, score and prediction for every test sample. Time may differ."""
+        old, new = self.saved.result, self.result
+        return (old.verdict, old.score, old.predictions) == (
+            new.verdict,
+            new.score,
+            new.predictions,
+        )
+
+
+class _Afresh(Judge):
+    def evaluate(self, submission: Submission) -> Result:
+        return self.evaluate_in_full(submission)[0]
+
+
+def replay(
+    ranking: Ranking,
+    task: Task,
+    sandbox: Sandbox,
+    jobs: int | None = None,
+    advance: Advance = lambda: None,
+) -> list[Replayed]:
+    """Judge the saved code again, past the cache. `task` gives the data; its settings are saved."""
+    task = replace(task, spec=ranking.spec)
+    judge = _Afresh(task, load_data(task, ranking.secret), sandbox)
+    then = ranking.landmarks[0].result.provenance
+    if (now := judge.provenance(ranking.landmarks[0].submission)).data != then.data:
+        raise FeatdojoError(
+            f"The data of {task.name} is no longer what was ranked, so nothing can be replayed. "
+            "Use the task's folder as it was (--task), and the same versions. "
+            + " ".join(version_changes(then.versions, now.versions))
+        )
+    saved = [*ranking.landmarks, *ranking.entries]
+    results = {}
+    for position, result in judge.evaluate_all([judged.submission for judged in saved], jobs):
+        results[position] = result
+        advance()
+    return [Replayed(j, results[at], at < len(ranking.landmarks)) for at, j in enumerate(saved)]
+
+
+def version_changes(then: dict[str, str], now: dict[str, str]) -> list[str]:
+    return [f"{n} was {v} and is {now.get(n)}." for n, v in then.items() if now.get(n) != v]
