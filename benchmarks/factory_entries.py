@@ -12,7 +12,7 @@ PREPARATIONS = {
 SUMMARIES = {
     "std": "Z.std(axis=2)",
     "extremes": "np.hstack([Z.min(axis=1), Z.max(axis=1)])",
-    "moments": "np.hstack([Z.mean(axis=1), Z.std(axis=1), np.abs(np.diff(Z, axis=1)).mean(axis=1)])",
+    "moments": "np.c_[Z.mean(axis=1), Z.std(axis=1), np.abs(np.diff(Z, axis=1)).mean(axis=1)]",
     "quantiles": "np.hstack(list(np.quantile(Z, [0, 0.25, 0.5, 0.75, 1], axis=1)))",
     "spectrum": "np.abs(np.fft.rfft(Z, axis=1))[:, 1:9].reshape(len(Z), -1)",
     "sampled": "Z[:, ::16].reshape(len(Z), -1)",

@@ -25,6 +25,17 @@ def sandbox(home):
         yield sandbox
 
 
+@pytest.fixture(scope="session")
+def portable(home):
+    """The path that Windows, macOS and Colab take: a plain subprocess."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FEATDOJO_SANDBOX", "off")
+        sandbox = Sandbox()
+        assert not sandbox.isolation.works
+    with sandbox:
+        yield sandbox
+
+
 @pytest.fixture
 def confining(sandbox):
     """Skips a test that needs real isolation, on a system that has none."""

@@ -64,6 +64,11 @@ def load_split(task: Task, name: Literal["train", "validation"]) -> Split:
 
 
 def load_test(task: Task, secret: bytes) -> Split:
+    if task.is_handout:
+        raise FeatdojoError(
+            f"{task.handout} is a handout for students: it has no test split. Use `featdojo score` "
+            "with it, or give the folder of the task that it was exported from."
+        )
     split = _load(task, "test", derive_seed(secret, f"test {task.spec.seed} {task.spec.title}"))
     shuffle = np.random.default_rng(derive_seed(secret, f"shuffle {task.spec.title}"))
     return split.take(shuffle.permutation(len(split)))

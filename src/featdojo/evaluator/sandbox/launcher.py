@@ -139,12 +139,17 @@ class Sandbox:
             self._server = _new_server()
         return ConfinedChild(self._server, libraries, limits)
 
-    def close(self) -> None:
-        """Kill whatever still runs, and remove its files."""
+    def abort_runs(self) -> None:
+        """Kill whatever runs now; each run ends as a judge error. The sandbox stays warm."""
         with self._lock:
-            self._closed = True
             for run in self._runs:
                 run.abort()
+
+    def close(self) -> None:
+        """Kill whatever still runs, and remove its files."""
+        self._closed = True
+        self.abort_runs()
+        with self._lock:
             if self._spare:
                 discard(self._spare)
             if self._server:

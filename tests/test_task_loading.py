@@ -1,0 +1,122 @@
+"""`task.toml`, splits and secrets."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from support import SECRET, make_judge, submission
+
+from featdojo.errors import FeatdojoError
+from featdojo.home import installation_secret
+from featdojo.tasks import Level, load_task
+from featdojo.tasks.splits import load_data
+
+BASE = "format = 1\ntitle = 'Mine'\nclasses = ['a', 'b']\n"
+LEVEL = "[[levels]]\nname = 'x'\n"
+GENERATOR = (
+    "def generate(split, rng):\n    X = rng.random((50, 2))\n    return X, 1 * (X[:, 0] > 0.5)"
+)
+
+
+def own_task(kit, settings=BASE, generator=GENERATOR):
+    kit.write("mine/generator.py", generator)
+    return load_task(kit.write("mine/task.toml", settings).parent)
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        (BASE + "metrik = 'rmse'", 'unknown key "metrik". Did you mean "metric"?'),
+        (BASE + "[limits]\nsecond = 1", 'Did you mean "seconds"?'),
+        (BASE + "[limits]\nseconds = -1", "limits.seconds"),
+        (BASE + "[limits]\nseconds = nan", "limits.seconds"),
+        (BASE + "metric = 'rmse'", "is not one of: roc_auc"),
+        (BASE + LEVEL + "estimator = 'DecisionTree'", 'Did you mean "DecisionTree'),
+        (BASE + LEVEL + "estimator = 'RandomForestClassifier'", "`random_state`"),
+        (BASE + "levels = 3", "levels"),
+        (BASE + "x = " + "[" * 5000, "task.toml"),
+        (BASE.replace("1", "2"), "from a newer featdojo"),
+        ("title = 'Mine'", "`format = 1`"),
+        ("format = 1\ntitle = 'Mine'", "two or more `classes`"),
+        ("format = = 1", "line 1"),
+    ],
+    ids=lambda value: value[-30:],
+)
+def test_a_bad_task_toml_is_explained(kit, settings, words):
+    with pytest.raises(FeatdojoError) as caught:
+        own_task(kit, settings)
+    assert words in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("generator", "words"),
+    [
+        ("def generate(split, rng):\n    return 1 / 0", "line 2: ZeroDivisionError"),
+        (GENERATOR.replace("1 *", "2 *"), "labels must be 0 to 1"),
+        (GENERATOR.replace("1 *", "0 *"), "needs two classes"),
+        (GENERATOR.replace("return X", "return X[1:]"), "49 samples"),
+        (GENERATOR.replace("2))", "len(split)))"), "validation samples have the shape (10,)"),
+    ],
+)
+def test_a_bad_generator_is_explained(kit, generator, words):
+    with pytest.raises(FeatdojoError) as caught:
+        load_data(own_task(kit, generator=generator))
+    assert words in str(caught.value)
+
+
+@pytest.mark.parametrize("params", [{"depth": 4}, {"max_depth": -1}])
+def test_bad_hyperparameters_are_the_tasks_fault(sandbox, params):
+    judge = make_judge(sandbox, levels=(Level("x", "DecisionTreeClassifier", params),))
+    with pytest.raises(FeatdojoError, match='Level "x" of the task is wrong'):
+        judge.evaluate(submission("features = abs"))
+
+
+def test_only_the_test_split_depends_on_the_secret(kit):
+    task = own_task(kit)
+    ours, again, theirs = (load_data(task, secret) for secret in (SECRET, SECRET, bytes(32)))
+    assert ours.digest == again.digest
+    assert (ours.train.digest, ours.validation.digest) == (
+        theirs.train.digest,
+        theirs.validation.digest,
+    )
+    assert not np.isin(ours.test.X, theirs.test.X).any()
+
+
+def test_an_edited_generator_gives_new_data(kit):
+    before = load_data(own_task(kit))
+    assert (
+        load_data(own_task(kit, generator=GENERATOR.replace("0.5", "0.6"))).digest != before.digest
+    )
+
+
+def test_a_fixed_test_split_is_shuffled_with_its_labels(kit):
+    fixed = (
+        "import numpy as np\ndef generate(split, rng):\n return np.arange(50), np.arange(50) // 25"
+    )
+    test = load_data(own_task(kit, generator=fixed), SECRET).test
+    assert sorted(test.X) == list(range(50)) != list(test.X)
+    assert (test.y == test.X // 25).all()
+
+
+def test_first_runs_at_the_same_time_agree_on_one_secret(tmp_path, monkeypatch):
+    monkeypatch.setenv("FEATDOJO_HOME", str(tmp_path / "new"))
+    with ThreadPoolExecutor(8) as pool:
+        (secret,) = set(pool.map(lambda _: installation_secret(), range(8)))
+    assert len(secret) == 32
+
+
+def test_wrong_calls_exit_with_2_and_name_the_cause(kit):
+    entry = kit.write("a.py", "features = abs")
+    assert 'Did you mean "factory"?' in kit.json("score", "factroy", entry, status=2)["error"]
+    assert "does not exist" in kit.run("score", "factory", "b.py", status=2).stderr
+    assert 'Did you mean "score"?' in kit.run("scor", status=2).stderr
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["tasks"], ["hint", "diagonal"]])
+def test_quick_commands_import_nothing_heavy(arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "featdojo", *arguments]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    names = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert "click" in names and not names & {"numpy", "pandas", "sklearn"}
