@@ -1,15 +1,20 @@
 """`featdojo task`: a coach's own tasks."""
 
+import textwrap
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from featdojo.cli.options import task_argument
-from featdojo.cli.output import say
+from featdojo.cli.options import json_option, task_argument
+from featdojo.cli.output import say, say_json, say_table
 from featdojo.cli.task_new import new
 from featdojo.errors import FeatdojoError
 from featdojo.tasks import Task, load_task
 from featdojo.tasks.folder import HANDOUT_SUFFIX
+
+if TYPE_CHECKING:
+    from featdojo.authoring.verify import Report
 
 
 @click.group()
@@ -18,6 +23,51 @@ def task() -> None:
 
 
 task.add_command(new)
+
+
+@task.command()
+@task_argument
+@json_option
+def verify(task_name: str, as_json: bool) -> int:
+    """Prove that TASK is fit to set, or list all its faults."""
+    from featdojo.evaluator.sandbox.launcher import Sandbox
+
+    chosen = _load_whole_task(task_name)
+    with Sandbox() as sandbox:
+        from featdojo import home
+        from featdojo.authoring.verify import verify_task
+        from featdojo.practice.workspace import workspace_files
+
+        report = verify_task(chosen, home.installation_secret(), sandbox, workspace_files)
+    if as_json:
+        say_json({"task": chosen.name, **report.to_json()})
+    else:
+        _say_report(chosen, report)
+    return 1 if report.faults else 0
+
+
+def _say_report(chosen: Task, report: "Report") -> None:
+    from featdojo.authoring.verify.findings import CLAIMS
+
+    if report.scores:
+        splits = next(iter(report.scores.values()))
+        rows = [[n, *(f"{s:.4f}" for s in scores.values())] for n, scores in report.scores.items()]
+        say_table([chosen.metric.label, *(f">{split}" for split in splits)], rows)
+        say()
+    for check, claim in CLAIMS.items():
+        if report.status(check) == "ok":
+            say(f"ok  {claim}", fg="green")
+    for label, colour, findings in (
+        ("Warning", "yellow", report.warnings),
+        ("Fault", "red", report.faults),
+    ):
+        for finding in findings:
+            say(f"\n{label} ({finding.check}): {finding.evidence}", fg=colour)
+            say(textwrap.indent(finding.remedy, "  "))
+    if count := len(report.faults):
+        say(f"\n{chosen.name} has {count} fault{'s' * (count > 1)}.", fg="red", bold=True)
+    else:
+        say(f"\n{chosen.name} is fit to set.", fg="green", bold=True)
 
 
 @task.command()

@@ -1,0 +1,109 @@
+"""Proving that a task is fit to set. Every check that can run does, so one run shows all faults."""
+
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from featdojo.authoring.verify import data, giveaways, ladder, leaks, margin, overlap, sums
+from featdojo.authoring.verify.findings import CLAIMS, Check, Finding
+from featdojo.errors import FeatdojoError, JudgeError
+from featdojo.evaluator.judge import Judge
+from featdojo.evaluator.sandbox.launcher import Sandbox
+from featdojo.tasks import Task
+from featdojo.tasks.handout import public_documents
+from featdojo.tasks.spec import Landmarks
+from featdojo.tasks.splits import TaskData
+
+Workspace = Callable[[Task, Landmarks], Mapping[str, bytes]]
+
+
+@dataclass
+class Report:
+    findings: list[Finding] = field(default_factory=list)
+    ran: set[Check] = field(default_factory=set)
+    scores: dict[str, dict[str, float]] = field(default_factory=dict)  # by solution, then split
+
+    def add(self, check: Check, findings: Iterable[Finding]) -> None:
+        self.findings += findings
+        self.ran.add(check)
+
+    @property
+    def faults(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.is_fault]
+
+    @property
+    def warnings(self) -> list[Finding]:
+        return [finding for finding in self.findings if not finding.is_fault]
+
+    def status(self, check: Check) -> str:
+        if any(fault.check == check for fault in self.faults):
+            return "fault"
+        return "ok" if check in self.ran else "skipped"
+
+    def to_json(self) -> dict[str, Any]:
+        def described(findings: list[Finding]) -> list[dict[str, Any]]:
+            keys = ("check", "evidence", "remedy", "columns")
+            return [{key: getattr(finding, key) for key in keys} for finding in findings]
+
+        return {
+            "ok": not self.faults,
+            "faults": described(self.faults),
+            "warnings": described(self.warnings),
+            "checks": {check: self.status(check) for check in CLAIMS},
+            "scores": self.scores,
+        }
+
+
+def verify_task(task: Task, secret: bytes, sandbox: Sandbox, workspace: Workspace) -> Report:
+    """`secret` draws the test split, and `workspace` gives the files that `start` writes."""
+    report = Report()
+    splits, faults = data.load_splits(task, secret)
+    report.add("data", faults)
+    with warnings.catch_warnings(action="ignore"):  # NumPy's and scikit-learn's, on odd data
+        _check_data(report, task, splits, secret)
+    if "train" in splits and "validation" in splits:
+        judged = TaskData(splits["train"], splits["validation"], splits.get("test"))
+        _check_ladder(report, Judge(task, judged, sandbox))
+    files = public_documents(task) if task.starter.is_file() else {}
+    if {"train", "validation"} <= splits.keys() and files and task.statement.is_file():
+        files = {**files, **workspace(task, task.spec.landmarks or Landmarks(baseline=0.0))}
+    report.add("handout", leaks.check_leaks(task, splits, files))
+    report.findings += margin.check_size(splits)
+    report.findings.sort(key=lambda finding: list(CLAIMS).index(finding.check))
+    return report
+
+
+def _check_data(report: Report, task: Task, splits: data.Splits, secret: bytes) -> None:
+    if splits:
+        report.add("reproducible", data.check_reproducible(task, splits, secret))
+        if task.spec.classes:
+            report.add("classes", data.check_classes(task, splits))
+    if len(splits) > 1:
+        report.add("overlap", overlap.check_overlap(splits))
+        report.add("giveaway", giveaways.check_giveaways(task, splits))
+        reported = {column for finding in report.faults for column in finding.columns}
+        report.add("sum", sums.check_sums(task, splits, reported))
+
+
+def _check_ladder(report: Report, judge: Judge) -> None:
+    try:
+        rungs = ladder.judge_ladder(judge)
+    except JudgeError:
+        raise
+    except FeatdojoError as error:  # such as a level that scikit-learn refuses
+        report.add("solutions", [Finding("solutions", str(error), "Correct it, and verify again.")])
+        return
+    report.add("solutions", ladder.check_solutions(judge.task, rungs))
+    rungs = [rung for rung in rungs if rung.result.ok]
+    for rung in rungs:
+        on_test = {} if judge.data.test is None else {"test": rung.score}
+        report.scores[rung.name] = {"validation": rung.validation, **on_test}
+    if rungs:
+        report.add("limits", ladder.check_limits(judge, rungs))
+    if rungs and judge.task.spec.landmarks:
+        report.add("landmarks", ladder.check_landmarks(judge.task, rungs))
+    if len(rungs) > 1:
+        report.add("ladder", ladder.check_rise(judge, rungs))
+        if (rungs[0].name, rungs[-1].name) == (ladder.STARTER, ladder.REFERENCE):
+            report.add("noise", margin.check_margin(judge, rungs[0], rungs[-1]))

@@ -1,0 +1,108 @@
+"""Whether the splits load, are the same each time, and hold every class."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from typing import get_args
+
+import numpy as np
+
+from featdojo.authoring.verify.findings import Finding
+from featdojo.errors import FeatdojoError
+from featdojo.evaluator.matrix import listed
+from featdojo.tasks import Task
+from featdojo.tasks.splits import SplitName, load_split, load_test
+from featdojo.tasks.storage import Split
+
+Splits = dict[SplitName, Split]
+
+# Another process also shows what depends on the order of a set, or on the working folder.
+REDRAW = """
+import json, sys
+from pathlib import Path
+from featdojo.tasks import load_task
+from featdojo.tasks.splits import load_split, load_test
+folder, secret, names = json.load(sys.stdin)
+task, secret = load_task(Path(folder)), bytes.fromhex(secret)
+splits = (load_test(task, secret) if name == "test" else load_split(task, name) for name in names)
+print("\\n" + " ".join(split.digest for split in splits))
+"""
+
+
+def load_splits(task: Task, secret: bytes) -> tuple[Splits, list[Finding]]:
+    """The splits that can be used, and what is wrong with the others."""
+    splits: Splits = {}
+    faults = []
+    for name in get_args(SplitName):
+        try:
+            split = load_test(task, secret) if name == "test" else load_split(task, name)
+            _require_same_layout(name, split, splits)
+            splits[name] = split
+        except FeatdojoError as error:
+            remedy = "Mend the generator or the data file, or make the task anew with `task new`."
+            faults.append(Finding("data", str(error), remedy))
+    return splits, faults
+
+
+def _require_same_layout(name: str, split: Split, others: Splits) -> None:
+    for other_name, other in others.items():
+        if _layout(split) != _layout(other):
+            raise FeatdojoError(
+                f"Samples of {name} have {_layout(split)}, "
+                f"but those of {other_name} have {_layout(other)}."
+            )
+
+
+def _layout(split: Split) -> str:
+    return f"the columns {list(split.X)}" if split.is_table else f"the shape {split.X.shape[1:]}"
+
+
+def check_reproducible(task: Task, splits: Splits, secret: bytes) -> Iterator[Finding]:
+    """Draw the generated splits again, in a new process with an empty cache."""
+    names = [name for name in splits if not (task.folder / "data" / f"{name}.npz").is_file()]
+    if not names:
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        redrawn = subprocess.run(
+            [sys.executable, "-X", "utf8", "-c", REDRAW],
+            input=json.dumps([str(task.folder), secret.hex(), names]),
+            env={**os.environ, "FEATDOJO_HOME": scratch, "PYTHONHASHSEED": "random"},
+            cwd=scratch,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
+    if redrawn.returncode:
+        cause = redrawn.stderr.strip().rpartition("\n")[2].rpartition("FeatdojoError: ")[2]
+        yield Finding(
+            "reproducible",
+            f"The generator fails when it is run again from another folder. {cause}",
+            "Keep the files that it reads beside it, and find them with `Path(__file__).parent`.",
+        )
+        return
+    digests = dict(zip(names, redrawn.stdout.split()[-len(names) :], strict=True))
+    if changed := [name for name in names if digests[name] != splits[name].digest]:
+        yield Finding(
+            "reproducible",
+            f"With the same seed, a second run of the generator gave other data for "
+            f"{listed(changed)}.",
+            "Draw only from the `rng` that generate() is given: not from `np.random`, `random`, "
+            "the clock, the order of a set, or files outside the task's folder.",
+        )
+
+
+def check_classes(task: Task, splits: Splits) -> Iterator[Finding]:
+    classes = task.spec.classes
+    counts = {n: np.bincount(s.y.astype(int), minlength=len(classes)) for n, s in splits.items()}
+    for name, count in counts.items():
+        if missing := np.flatnonzero(count == 0).tolist():
+            elsewhere = sum(int(other[missing].sum()) for other in counts.values())
+            names = listed([f'"{classes[code]}"' for code in missing])
+            yield Finding(
+                "classes",
+                f"The {name} split has no sample of {names}. The other splits have {elsewhere:,}.",
+                "Add samples, merge or drop rare classes, or split at random, which is stratified.",
+            )
