@@ -47,6 +47,10 @@ class Judge:
         """The submission's result, from the cache where nothing that matters has changed."""
         if cached := cache.lookup(self.provenance(submission)):
             return with_messages(cached, submission)
+        return self.evaluate_afresh(submission)
+
+    def evaluate_afresh(self, submission: Submission) -> Result:
+        """Run the submission whatever the cache holds, and keep the new result there."""
         result, _, _ = self.evaluate_in_full(submission)
         cache.store(result)
         return result
