@@ -20,13 +20,17 @@ class Submission:
     code: str = ""
     entry: str = "features"
     problem: str = ""  # why the file is unusable, if it is; the verdict is then `invalid`
+    origins: tuple[str, ...] = ()  # for code taken from cells: where each of its lines stood
 
     @property
     def digest(self) -> str:
         return hashlib.sha256(ascii((self.code, self.entry, self.problem)).encode()).hexdigest()
 
     def locate(self, line: int) -> str:
-        return f"{self.filename}, line {line}"
+        if not self.origins:
+            return f"{self.filename}, line {line}"
+        origin = self.origins[line - 1] if 0 < line <= len(self.origins) else ""
+        return f"{self.filename}, {origin}" if origin else self.filename
 
     def describe(self, fault: Fault) -> str:
         """Where and what, followed by the traceback through the contestant's own lines."""

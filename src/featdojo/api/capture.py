@@ -1,0 +1,337 @@
+"""A live function as a submission: its own source, and today's value of all that it uses.
+
+Nothing is replayed from the session's history, so failed cells, cells that ran twice and loops
+over a setting cannot make the judged function differ from the live one.
+"""
+
+import ast
+import builtins
+import functools
+import inspect
+import sys
+from collections.abc import Iterator
+from types import FrameType, FunctionType, ModuleType
+from typing import Any
+
+from featdojo.api.sources import Session, Source, global_names, nested_code
+from featdojo.api.values import Unportable, Writer, is_plain, is_users, public_home
+from featdojo.errors import FeatdojoError
+from featdojo.evaluator.notebook.wording import fit_form
+from featdojo.evaluator.submission import Submission
+from featdojo.tasks import Limits
+
+Namespace = dict[str, Any]
+
+
+def capture(features: Any, caller: FrameType, limits: Limits) -> Submission:
+    if isinstance(features, type) or not (callable(features) or hasattr(features, "transform")):
+        raise FeatdojoError(
+            f"Expected a function, a transformer or a file, but got a {type(features).__name__}. "
+            "Write `task.score(features)`, not `task.score(features(X))`, and `PCA(3)`, not `PCA`. "
+            "If a variable has taken your function's name, run the cell with its `def` again."
+        )
+    session = Session(caller)
+    inner = _unwrapped(features)
+    home = inner.__globals__ if inspect.isfunction(inner) and is_users(inner) else caller.f_globals
+    beside = {**home, **caller.f_locals} if home is caller.f_globals else home
+    program = _Program(session, home)
+    try:
+        entry = program.write(features, beside)
+    except Unportable as error:
+        return Submission(session.name, problem=program.complaint(error))
+    except RecursionError:
+        return Submission(session.name, problem="a value that the function uses contains itself.")
+    code = "\n".join(line for line, _ in program.lines) + "\n"
+    if len(code.encode()) > limits.code_kib << 10:
+        problem = f"the code and the values that it uses are larger than {limits.code_kib:,} KiB."
+        return Submission(session.name, problem=f"{problem} {fit_form('')}")
+    return Submission(session.name, code, entry, origins=tuple(at for _, at in program.lines))
+
+
+class _Program(Writer):
+    """Grows definition by definition, each after those that it needs when it runs."""
+
+    def __init__(self, session: Session, home: Namespace) -> None:
+        super().__init__()
+        self._session, self._home = session, home
+        self._body: list[tuple[str, str]] = []
+        self._imports: dict[str, None] = {}
+        self._bound: Namespace = {}
+        self._names: dict[int, str] = {}
+        self._later: list[tuple[str, Namespace, str]] = []  # globals that function bodies read
+        self._learned: set[str] = set()
+        self._needed: tuple[str, str] = ("", "")  # the global being written, and who reads it
+        self._home_names = {id(v): k for k, v in reversed(home.items()) if not k.startswith("_")}
+
+    @property
+    def lines(self) -> list[tuple[str, str]]:
+        """Each line, and where it stood."""
+        return [*((line, "") for line in sorted(self._imports)), *self._body]
+
+    def write(self, features: Any, beside: Namespace) -> str:
+        """Returns the name that `features` has in the program."""
+        for name in ("fit", "augment"):
+            self.will_be_fitted = name == "fit"
+            if callable(function := beside.get(name)) and is_users(_unwrapped(function)):
+                self._learned.update(_assigned_first(function) if name == "fit" else ())
+                self._bind(name, function)
+                self._finish()
+        self.will_be_fitted = not callable(features)
+        expression = self.expression(features)
+        self.will_be_fitted = False
+        self._finish()
+        entry = "features" if self._bound.get("features", features) is features else "scored"
+        if expression != entry:
+            entry = entry if entry not in self._bound else self._free_name(entry)
+            self._add(f"{entry} = {expression}")
+        if "sklearn" in sys.modules:
+            output = sys.modules["sklearn"].get_config()["transform_output"]
+            if output != "default":
+                self._add(f"{self.module('sklearn')}.set_config(transform_output={output!r})")
+        return entry
+
+    def complaint(self, error: Unportable) -> str:
+        name, place = self._needed
+        what = f"{place}: `{name}`" if place else "the function"
+        advice = f"\n{fit_form(name)}" if error.is_learned else ""
+        return f"{what} cannot come along to the judge: {error}{advice}"
+
+    def _finish(self) -> None:
+        while self._later:
+            name, namespace, place = self._later.pop(0)
+            if name in namespace and name not in ("__file__", "__builtins__"):
+                self._needed = name, place
+                value = namespace[name]
+                is_stale = name in self._learned and not is_plain(value)
+                self._bind(name, None if is_stale else value)
+        self._needed = "", ""
+
+    def _bind(self, name: str, value: Any) -> None:
+        if name in self._bound:
+            if self._bound[name] is not value:
+                raise Unportable(f"two different things are called `{name}`. Rename one.")
+            return
+        self._bound[name] = value
+        if isinstance(value, ModuleType):
+            alias = "" if name == value.__name__ else f" as {name}"
+            self._imports[f"import {value.__name__}{alias}"] = None
+        elif home := public_home(value):
+            alias = "" if name == value.__name__ else f" as {name}"
+            self._imports[f"from {home} import {value.__name__}{alias}"] = None
+        elif id(value) in self._names:
+            self._add(f"{name} = {self._names[id(value)]}")
+        elif _is_definition(value):
+            self._define(name, value)
+        else:
+            self._add(f"{name} = {self.construction(value)}")
+        if not is_plain(value):
+            self._names.setdefault(id(value), name)
+
+    def expression(self, value: Any) -> str:
+        """By name where the value has one, so that what is one object stays one object."""
+        if is_plain(value):
+            return self.construction(value)
+        if id(value) not in self._names:
+            name = self._home_names.get(id(value))
+            if name and name not in self._bound:
+                self._bind(name, value)
+            elif isinstance(value, ModuleType) or public_home(value) or _is_definition(value):
+                self._bind(self._free_name(getattr(value, "__name__", ""), value), value)
+            else:
+                return self.construction(value)
+        return self._names[id(value)]
+
+    def module(self, name: str) -> str:
+        return self.expression(__import__(name))
+
+    def _free_name(self, wish: str, value: Any = None) -> str:
+        name = wish if wish.isidentifier() else "function"
+        while name in self._bound or self._home.get(name, value) is not value:
+            name += "_"
+        return name
+
+    def _add(self, line: str) -> None:
+        self._body.append((line, ""))
+
+    def _define(self, name: str, value: Any) -> None:
+        self._names[id(value)] = name
+        is_class = isinstance(value, type)
+        functions = list(_methods(value)) if is_class else [_inside_wrapper(value)]
+        own_name = value.__name__ if is_class else functions[0].__code__.co_name
+        source = self._session.find(own_name, functions, is_class=is_class)
+        if source is None:
+            raise Unportable(
+                f"the source of `{own_name}` cannot be found, or has changed since it ran. Define "
+                "it in a cell or a file, and run that again."
+            )
+        # Our own decorators are in the closures already. A library's must be applied again.
+        decorated = not isinstance(value, FunctionType)
+        if decorated and not is_class and not getattr(source.node, "decorator_list", None):
+            self._add(f"{name} = {self.rewrapped(value, functions[0])}")
+            return
+        self._write_source(name, source, functions, decorated)
+        for function in functions:
+            self._note_globals(function, source)
+        self._restore_state(name, value, source)
+
+    def _write_source(
+        self, name: str, source: Source, functions: list[Any], decorated: bool
+    ) -> None:
+        node, cell = source.node, source.cell
+        namespace = functions[0].__globals__ if functions else self._home
+        decorators = getattr(node, "decorator_list", []) if decorated else []
+        closure = {k: v for function in functions for k, v in _closure(function).items()}
+        for used in _used_at_definition(node, decorators):
+            if used in namespace and used not in closure:
+                self._bind(used, namespace[used])
+            elif not hasattr(builtins, used):
+                closure.setdefault(used, None)  # a default value: it is restored afterwards
+        own = getattr(node, "name", "")
+        if closure.get(own) is self._bound[name]:  # it calls itself
+            del closure[own]
+        arguments = ", ".join(f"{k}={self.expression(v)}" for k, v in closure.items())
+        text = [(f"@{ast.unparse(d)}", cell.place(d.lineno)) for d in decorators]
+        heads = len(text) + 1
+        text += [(line, cell.place(node.lineno + i)) for i, line in enumerate(cell.text(node))]
+        if isinstance(node, ast.Lambda):
+            text[0] = f"{name} = ({text[0][0]}", text[0][1]
+            text[-1] = f"{text[-1][0]})", text[-1][1]
+        self._add("")
+        if not closure and (not own or (own == name and node.col_offset == 0)):
+            self._body += [*text, ("", "")]
+            return
+        if own and node.col_offset == 0:  # it needs another name, so it must be indented
+            indent, text = "    ", _indented(node, text, heads)
+        else:
+            indent = cell.lines[node.lineno - 1][: node.col_offset] if own else "    "
+            text[:heads] = [(indent + line, place) for line, place in text[:heads]]
+        maker = self._free_name(f"make_{name}")
+        self._add(f"def {maker}({', '.join(closure)}):")
+        self._body += [*text, (f"{indent}return {own or name}", ""), ("", "")]
+        self._add(f"{name} = {maker}({arguments})")
+
+    def _note_globals(self, function: Any, source: Source) -> None:
+        namespace, code = function.__globals__, function.__code__
+        mentions = {n.id: n.lineno for n in ast.walk(source.node) if isinstance(n, ast.Name)}
+        attributes = [name for part in nested_code(code) for name in part.co_names]
+        for name in global_names(code, "LOAD_GLOBAL", "LOAD_NAME"):
+            place = source.cell.place(mentions.get(name, source.node.lineno))
+            self._later.append((name, namespace, place))
+            if isinstance(module := namespace.get(name), ModuleType) and module.__name__ == name:
+                parts = (f"{name}.{attribute}" for attribute in attributes)
+                self._imports.update((f"import {p}", None) for p in parts if p in sys.modules)
+
+    def _restore_state(self, name: str, value: Any, source: Source) -> None:
+        """Defaults and attributes are as they are now, whatever the source would make of them."""
+        if isinstance(value, FunctionType):
+            self._restore_defaults(name, value, source.node)
+        elif not isinstance(value, type):
+            inner = f"{self.module('inspect')}.unwrap({name})"
+            self._restore_defaults(inner, _inside_wrapper(value), source.node)
+            return
+        written = {n.name: n for n in ast.walk(source.node) if isinstance(n, ast.FunctionDef)}
+        for key, member in vars(value).items():
+            if isinstance(value, type) and key in written:
+                if isinstance(member, FunctionType) and is_users(member):
+                    self._restore_defaults(f"{name}.{key}", member, written[key])
+            elif key == "__wrapped__" or _is_setting(value, key, member):
+                self._add(f"{name}.{key} = {self.expression(member)}")
+
+    def _restore_defaults(self, name: str, function: Any, node: Any) -> None:
+        for key, written in (
+            ("defaults", node.args.defaults),
+            ("kwdefaults", node.args.kw_defaults),
+        ):
+            live = getattr(function, f"__{key}__")
+            values = list(live.values() if isinstance(live, dict) else live or ())
+            texts = [ast.unparse(default) for default in written if default]
+            if not all(map(is_plain, values)) or texts != [repr(value) for value in values]:
+                self._add(f"{name}.__{key}__ = {self.construction(live)}")
+
+
+def _is_setting(owner: Any, key: str, member: Any) -> bool:
+    if key.startswith(("__", "_abc_", "_sklearn_")) or hasattr(owner, "__members__"):
+        return False
+    return (
+        is_users(member)
+        if hasattr(member, "__get__")
+        else key not in ("_fields", "_field_defaults")
+    )
+
+
+def _indented(node: ast.AST, text: list[tuple[str, str]], heads: int) -> list[tuple[str, str]]:
+    """One level deeper, apart from the lines that continue a string."""
+    strings = (n for n in ast.walk(node) if isinstance(n, ast.Constant | ast.JoinedStr))
+    inside = {line for n in strings for line in range(n.lineno + 1, (n.end_lineno or 0) + 1)}
+    first = vars(node)["lineno"] - heads + 1
+    return [(t if n in inside else f"    {t}", at) for n, (t, at) in enumerate(text, start=first)]
+
+
+def _used_at_definition(node: ast.AST, decorators: list[ast.expr]) -> list[str]:
+    """The names that the `def` or `class` statement itself reads."""
+    parts: list[ast.AST] = [*decorators]
+    own: set[str] = set()
+    if isinstance(node, ast.ClassDef):
+        parts += [*node.bases, *node.keywords]
+        for member in node.body:
+            if isinstance(member, ast.FunctionDef):
+                own.add(member.name)
+                parts += [*member.decorator_list, member.args, *filter(None, [member.returns])]
+            else:
+                parts.append(member)
+    else:
+        parts += filter(None, [vars(node)["args"], vars(node).get("returns")])
+    names = [n for part in parts for n in ast.walk(part) if isinstance(n, ast.Name)]
+    return list(
+        dict.fromkeys(n.id for n in names if isinstance(n.ctx, ast.Load) and n.id not in own)
+    )
+
+
+def _closure(function: Any) -> Namespace:
+    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+    return {name: _contents(cell) for name, cell in cells if name != "__class__"}
+
+
+def _contents(cell: Any) -> Any:
+    try:
+        return cell.cell_contents
+    except ValueError:  # not assigned yet
+        return None
+
+
+def _methods(cls: type) -> Iterator[Any]:
+    """The functions that were written in the class's body."""
+    for member in vars(cls).values():
+        parts = (member.fget, member.fset) if isinstance(member, property) else (member,)
+        for part in map(_unwrapped, parts):
+            function = getattr(part, "func", part)
+            if inspect.isfunction(function) and is_users(function):
+                is_generated = function.__code__.co_filename == "<string>"  # as by @dataclass
+                if f"{cls.__name__}." in function.__code__.co_qualname and not is_generated:
+                    yield function
+
+
+def _inside_wrapper(value: Any) -> Any:
+    """The user's function in a library's wrapper, such as `functools.cache` or `numba.njit`."""
+    while not (inspect.isfunction(value) and is_users(value)) and hasattr(value, "__wrapped__"):
+        value = value.__wrapped__
+    return value
+
+
+def _unwrapped(value: Any) -> Any:
+    while isinstance(value, functools.partial):
+        value = value.func
+    return inspect.unwrap(value) if callable(value) or hasattr(value, "__func__") else value
+
+
+def _is_definition(value: Any) -> bool:
+    if isinstance(value, type):
+        return is_users(value)
+    inner = _inside_wrapper(value) if callable(value) and not inspect.ismethod(value) else None
+    return inspect.isfunction(inner) and is_users(inner)
+
+
+def _assigned_first(fit: Any) -> set[str]:
+    """The globals that `fit` sets. What a trial run left in them need not come along."""
+    code = getattr(_unwrapped(fit), "__code__", None)
+    return set(global_names(code, "STORE_GLOBAL")) if code else set()

@@ -1,0 +1,117 @@
+"""What the API hands back. Each shows as text in a terminal and as HTML in a notebook."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from featdojo import pages
+from featdojo.errors import FeatdojoError
+from featdojo.evaluator.result import Result
+from featdojo.evaluator.submission import Submission
+from featdojo.tasks import Task
+from featdojo.text import printable
+
+if TYPE_CHECKING:
+    from featdojo.explain.report import Explanation
+
+
+class Statement(str):
+    _folder: Path
+
+    @classmethod
+    def of(cls, task: Task) -> Self:
+        statement = cls(task.statement.read_text(encoding="utf-8-sig", errors="replace"))
+        statement._folder = task.statement.parent
+        return statement
+
+    def _repr_html_(self) -> str:
+        return str(pages.markdown(self, self._folder))
+
+
+class Score:
+    """The outcome of one run. If it failed, `score` is None and `message` says why."""
+
+    def __init__(self, task: Task, submission: Submission, result: Result) -> None:
+        self._task, self.submission, self.result = task, submission, result
+        self.ok = result.ok
+        self.verdict = str(result.verdict.value)
+        self.score = result.score
+        self.levels = {name: level.score for name, level in result.levels.items()}
+        self.message = result.message
+        self.warnings = list(result.warnings)
+        self.output = result.output
+        self.code = submission.code
+
+    def to_json(self) -> dict[str, Any]:
+        """The document that `featdojo score --json` prints."""
+        return self.result.to_json()
+
+    def __float__(self) -> float:
+        with without_traceback():
+            if self.score is None:
+                raise FeatdojoError(f"This run has no score. {self.message}")
+        return self.score
+
+    def _headline(self) -> str:
+        if self.score is None:
+            return self.result.verdict.label
+        metric = self._task.metric
+        direction = "" if metric.higher_is_better else ", lower is better"
+        return f"Score {self.score:.4f} ({metric.label} on validation{direction})"
+
+    def _details(self) -> list[str]:
+        if not self.ok:
+            return []
+        lines = [
+            f"{name}: {level.score:.4f} with {level.features:,} feature{'s' * (level.features > 1)}"
+            for name, level in self.result.levels.items()
+        ]
+        if marks := self._task.spec.landmarks:
+            reference = "" if marks.reference is None else f", reference {marks.reference:.4f}"
+            lines.append(f"Baseline {marks.baseline:.4f}{reference}")
+        return lines
+
+    def __repr__(self) -> str:
+        printed = f"Your code printed:\n{self.output.rstrip()}" if self.output else ""
+        warnings = [f"Warning: {warning}" for warning in self.warnings]
+        parts = [self._headline(), self.message, *self._details(), *warnings, printed]
+        return printable("\n".join(filter(None, parts)))
+
+    def _repr_html_(self) -> str:
+        template = pages.templates("featdojo.api").get_template("score.html")
+        return template.render(run=self, headline=self._headline(), details=self._details())
+
+
+class Report(Score):
+    """A score, and the report that explains it."""
+
+    def __init__(self, task: Task, submission: Submission, explanation: "Explanation") -> None:
+        super().__init__(task, submission, explanation.result)
+        self._explanation = explanation
+
+    def html(self) -> str:
+        """The report as one self-contained page."""
+        return self._explanation.html() if self.ok else super()._repr_html_()
+
+    def save(self, path: str | Path) -> None:
+        Path(path).write_text(self.html(), encoding="utf-8")
+
+    def __repr__(self) -> str:
+        return printable(self._explanation.summary()) if self.ok else super().__repr__()
+
+    def _repr_html_(self) -> str:
+        if not self.ok:
+            return super()._repr_html_()
+        return pages.templates("featdojo.api").get_template("report.html").render(page=self.html())
+
+
+@contextlib.contextmanager
+def without_traceback() -> Iterator[None]:
+    """Have IPython show our errors as the one message that they are."""
+    try:
+        yield
+    except FeatdojoError as error:
+        lines = [printable(f"{type(error).__name__}: {error}")]
+        vars(error)["_render_traceback_"] = lines.copy
+        raise

@@ -1,0 +1,116 @@
+"""A task as a notebook sees it: data, statement, and the same judge as the command line's."""
+
+import atexit
+import contextlib
+import functools
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from types import FrameType
+from typing import Any, TypeVar
+
+from featdojo.api.capture import capture
+from featdojo.api.display import Score, Statement, without_traceback
+from featdojo.evaluator.judge import Judge
+from featdojo.evaluator.sandbox.launcher import Sandbox
+from featdojo.evaluator.submission import Submission, read_submission
+from featdojo.practice import history
+from featdojo.practice.store import StoreError
+from featdojo.tasks import Task, load_task
+from featdojo.tasks.splits import load_data
+
+Run = TypeVar("Run", bound=Score)
+
+
+def load(task: str | Path) -> "LoadedTask":
+    """Open a task by its name, its folder or its handout file.
+
+    >>> task = featdojo.load("factory")
+    >>> task.score(lambda X: X.std(axis=2))
+    """
+    with without_traceback():
+        found = load_task(task)
+        _sandbox()  # it warms up while the data loads
+        return LoadedTask(found)
+
+
+class LoadedTask:
+    """`X_train`, `y_train`, `X_val` and `y_val` are your own copies: the judge keeps its own."""
+
+    def __init__(self, task: Task) -> None:
+        self._task, self._data = task, load_data(task)
+        self._judge: Judge | None = None
+        self.name = task.name
+        self.X_train, self.y_train = self._data.train.X.copy(), self._data.train.y.copy()
+        self.X_val, self.y_val = self._data.validation.X.copy(), self._data.validation.y.copy()
+
+    @property
+    def statement(self) -> Statement:
+        """The task's text, in Markdown. A notebook shows it with its pictures."""
+        return Statement.of(self._task)
+
+    def score(self, features: Any, *, entry: str = "features") -> Score:
+        """Score a function, a transformer or a file on the validation split.
+
+        `fit` and `augment` are used if they are defined beside `features`. `entry` names the
+        function to use from a file.
+        """
+        with self._judging() as judge:
+            submission = self._submission(features, entry, sys._getframe(1))
+            return self._recorded(Score(self._task, submission, judge.evaluate(submission)))
+
+    def explain(self, features: Any, *, against: Any = None, entry: str = "features") -> Report:
+        """Score as `score` does, and show why. `against` is an older function, file or score."""
+        from featdojo.explain.report import explain  # it loads matplotlib
+
+        with self._judging() as judge:
+            caller = sys._getframe(1)
+            submission = self._submission(features, entry, caller)
+            old = None if against is None else self._submission(against, entry, caller)
+            explanation = explain(judge, submission, against=old)
+            return self._recorded(Report(self._task, submission, explanation))
+
+    def _recorded(self, run: Run) -> Run:
+        try:
+            history.record(self._task, run.submission, run.result)
+        except StoreError as error:
+            run.warnings.append(f"This run is not in your history. {error}")
+        return run
+
+    def _submission(self, features: Any, entry: str, caller: FrameType) -> Submission:
+        if isinstance(features, Score):
+            return features.submission
+        if isinstance(features, str | os.PathLike):
+            return read_submission(Path(features).expanduser(), self._task.limits, entry)
+        return capture(features, caller, self._task.limits)
+
+    @contextlib.contextmanager
+    def _judging(self) -> Iterator[Judge]:
+        try:
+            if self._judge is None or self._judge.sandbox is not _sandbox():
+                self._judge = Judge(self._task, self._data, _sandbox())
+            with without_traceback():
+                yield self._judge
+        except KeyboardInterrupt:
+            _close_sandbox()  # it may have been cut off in mid-sentence; the next call starts anew
+            raise
+
+    def __repr__(self) -> str:
+        return (
+            f"<task {self.name}: X_train {self.X_train.shape}, X_val {self.X_val.shape}, "
+            f"scored by {self._task.metric.label}>"
+        )
+
+
+@functools.cache
+def _sandbox() -> Sandbox:
+    return Sandbox(keep_spare=True)
+
+
+@atexit.register
+def _close_sandbox() -> None:
+    if _sandbox.cache_info().currsize:
+        sandbox = _sandbox()
+        _sandbox.cache_clear()
+        sandbox.close()
