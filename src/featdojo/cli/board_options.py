@@ -77,7 +77,10 @@ class Outputs:
 
     def check(self, inputs: Iterable[Path]) -> None:
         """Refuse now what would fail, or destroy something, after all the judging."""
+        if self.save and os.path.exists(self.save) and not os.path.isfile(self.save):
+            raise FeatdojoError(f"--save {self.save}: that is not an ordinary file.")
         taken = {os.path.realpath(path): "an input" for path in inputs}
+        files = {o: path.absolute() for o, path in self.paths.items() if o != "--feedback"}
         for option, path in self.paths.items():
             place = os.path.realpath(path)
             if place in taken:
@@ -89,11 +92,13 @@ class Outputs:
                     f"{option} {path}: that is the name of an entry. {option} needs the name of "
                     "what to write."
                 )
+            if file := next((o for o, p in files.items() if p in path.absolute().parents), None):
+                raise FeatdojoError(f"{option} {path}: its folder is where {file} goes.")
             taken[place] = f"where {option} goes"
             try:
                 _try_writing(path)
             except OSError as error:
-                advice = " Is it open in another program?" * path.is_file()
+                advice = " Is it open in another program?" * os.path.isfile(path)
                 raise FeatdojoError(
                     f"{option} {path}: cannot write there: {error.strerror}.{advice}"
                 ) from error

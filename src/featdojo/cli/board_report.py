@@ -1,6 +1,7 @@
 """What `rank` and `board` write and print, once there are rankings."""
 
 import shutil
+import textwrap
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -92,9 +93,9 @@ def say_board(board: Board) -> None:
     """The public part of a board, with as many columns as the terminal has room for."""
     say(columns.title(board), bold=True)
     for fact in columns.facts(board):
-        say(fact, dim=True)
+        say(_wrapped(fact), dim=True)
     for caution in columns.cautions(board):
-        say(caution, fg="yellow")
+        say(_wrapped(caution), fg="yellow")
     say()
     names = [columns.shown_name(line) for line in board.lines]
     name_room = min(max(map(len, names)), NAME_ROOM)
@@ -114,7 +115,7 @@ def say_board(board: Board) -> None:
     titles = {column.title for column, _ in shown}
     for term, meaning in columns.legend(board).items():
         if term in titles:
-            say(f"{term}: {meaning}", dim=True)
+            say(_wrapped(f"{term}: {meaning}"), dim=True)
 
 
 def _texts(board: Board, column: columns.Column) -> list[str]:
@@ -135,7 +136,13 @@ def _say_section(heading: str, lines: list[str], **style: Any) -> None:
     if lines:
         say(f"\n{heading}", bold=True, **style)
         for line in lines:
-            say(f"  {one_line(line)}")
+            say(_wrapped(one_line(line), indent="  "))
+
+
+def _wrapped(text: str, indent: str = "") -> str:
+    """Broken between words to fit a terminal. In a file or a pipe, a line stays whole."""
+    width = shutil.get_terminal_size((len(indent + text), 24)).columns
+    return textwrap.fill(text, width, initial_indent=indent, subsequent_indent=indent + "  ")
 
 
 def _of(board: Board, ranking: Ranking) -> str:
@@ -168,7 +175,7 @@ def _debrief(board: Board) -> list[str]:
         ]
         for entry in debrief.features[:3]:
             level, shares = next(iter(entry.importances.items()))
-            used = ", ".join(f"{name} {share:.0%}" for name, share in list(shares.items())[:3])
+            used = ", ".join(f"{name} ({share:.0%})" for name, share in list(shares.items())[:3])
             lines.append(f"{entry.name}{where}, {level} used most: {used}")
     return lines
 

@@ -43,7 +43,7 @@ def columns(board: Board) -> list[Column]:
     else:
         headline = Column("points", "Points", _points)
         details = [
-            Column("task", other.task.name, partial(_task_points, at), dispensable=2)
+            Column("task", other.task.name, partial(_task_points, at), dispensable=1)
             for at, other in enumerate(board.tasks)
         ]
     extra = [Column("extra", title, partial(_extra, board, title)) for title in board.extra]
