@@ -11,7 +11,7 @@ from types import FrameType
 from typing import Any, TypeVar
 
 from featdojo.api.capture import capture
-from featdojo.api.display import Score, Statement, without_traceback
+from featdojo.api.display import Report, Score, Statement, without_traceback
 from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.sandbox.launcher import Sandbox
 from featdojo.evaluator.submission import Submission, read_submission
