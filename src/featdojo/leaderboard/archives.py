@@ -19,6 +19,7 @@ MAX_ITEMS = 20_000  # in one folder, and in all folders of one entry
 MAX_DEPTH = 16  # of folders and zips together
 MAX_INDEX_MIB = 16  # a zip's list of names: about 100,000 files
 MAX_INNER_ZIP_MIB = 200  # a zip inside a zip is held in memory
+_LONGEST_NAME = 255
 _CHUNK = 1 << 20
 _LINK = "it is a link, and links are not followed. Hand in the file itself."
 _UTF8_FLAG, _ENCRYPTED_FLAG = 0x800, 0x1
@@ -121,6 +122,8 @@ def _disk_items(folder: str) -> Iterator[Item]:
 
 def _tidy(name: str) -> str:
     """macOS stores an accent apart from its letter, and Linux allows names that are not text."""
+    if len(name) > _LONGEST_NAME:  # no disk allows that, but a zip does
+        name = f"{name[: _LONGEST_NAME // 2]}…{name[-_LONGEST_NAME // 2 :]}"
     return unicodedata.normalize("NFC", name.encode(errors="backslashreplace").decode())
 
 
@@ -156,11 +159,11 @@ def _zip_items(archive: zipfile.ZipFile, members: _Members) -> Iterator[Item]:
     folders: dict[str, _Members] = defaultdict(list)
     for parts, member in members:
         if len(parts) > 1 or (parts and member.filename.endswith(("/", "\\"))):
-            folders[_tidy(parts[0])].append((parts[1:], member))
+            folders[parts[0]].append((parts[1:], member))
         elif parts:
             yield _zip_file(archive, _tidy(parts[0]), member)
     for name, inside in folders.items():
-        yield Folder(name, partial(_zip_items, archive, inside))
+        yield Folder(_tidy(name), partial(_zip_items, archive, inside))
 
 
 def _zip_file(archive: zipfile.ZipFile, name: str, member: zipfile.ZipInfo) -> Item:

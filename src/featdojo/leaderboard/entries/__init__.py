@@ -48,9 +48,9 @@ class Collection:
 def collect(paths: Iterable[Path], task: Task) -> Collection:
     """The entries in these files, class folders and zips. It is an error if there are none."""
     given = list({os.path.abspath(path): path for path in paths}.values())
-    collector = _Collector(task)
+    collector = _Collector(task, is_alone=len(given) == 1)
     for path in given:
-        collector.add_path(path, is_alone=len(given) == 1)
+        collector.add_path(path)
     if not collector.entries:
         skipped = f" Skipped: {listed(collector.skipped)}." if collector.skipped else ""
         raise FeatdojoError(
@@ -61,19 +61,20 @@ def collect(paths: Iterable[Path], task: Task) -> Collection:
 
 
 class _Collector:
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, *, is_alone: bool) -> None:
+        self._is_alone = is_alone  # the only path that was given
         self.entries: list[Entry] = []
         self.skipped: list[str] = []
         self._limits = task.limits
         self._chooser = Chooser(task)
 
-    def add_path(self, path: Path, *, is_alone: bool) -> None:
+    def add_path(self, path: Path) -> None:
         item, source = on_disk(path), path.as_posix()
         try:
             if isinstance(item, Folder):
                 items = item.items()
                 is_workspace = any(inside.name == "statement.md" for inside in items)
-                may_be_one = is_workspace or not is_alone  # as in `rank TASK class/*`
+                may_be_one = is_workspace or not self._is_alone  # as in `rank TASK class/*`
                 if not (may_be_one and self._add_if_one_student(item, item, source, None)):
                     self._add_class(items, source, None)
             elif isinstance(item, File) and kinds.kind_of(item) is Kind.ZIP:
@@ -101,12 +102,15 @@ class _Collector:
     ) -> bool:
         """A class's files bear the names of people. One student's are called solution.py."""
         is_impersonal = self._chooser.is_impersonal
-        if not any(is_impersonal(kinds.stem(inside)) for inside in folder.items()):
+        is_one_of_many = isinstance(item, File) and not self._is_alone  # `rank TASK *.zip`
+        if not is_one_of_many and not any(is_impersonal(kinds.stem(i)) for i in folder.items()):
             return False
         findings = self._search(folder, shared)
-        tops = [code.places[0] for code in findings.code if code.is_candidate]
-        is_one = findings.is_complete and (bool(tops) or bool(findings.obstacles))
-        if is_one := is_one and all(map(is_impersonal, tops)):
+        rivals = [code for code in (*findings.code, *findings.obstacles) if code.is_candidate]
+        tops = [top for code in rivals for top in code.places[:1]]
+        if not tops or not findings.is_complete:
+            return False
+        if is_one := all(map(is_impersonal, tops)) or (is_one_of_many and len(tops) == 1):
             self._add_entry(item, source, findings)
         return is_one
 

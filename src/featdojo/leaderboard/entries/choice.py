@@ -2,11 +2,13 @@
 
 import ast
 import hashlib
+import json
 import re
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 from featdojo.evaluator.matrix import listed
-from featdojo.evaluator.submission import Submission, read_submission
+from featdojo.evaluator.submission import Submission, parse_submission, read_submission
 from featdojo.leaderboard.entries.search import Code, Findings
 from featdojo.leaderboard.flags.syntax import parse
 from featdojo.tasks import Task, builtin_tasks
@@ -20,11 +22,21 @@ class Chooser:
     def __init__(self, task: Task) -> None:
         self._task = task.name.casefold()
         self._other_tasks = {other.name for other in builtin_tasks()} - {self._task}
-        self._starter = _essence(read_submission(task.starter, task.limits))
+        self._limits = task.limits
+        self._starter = read_submission(task.starter, task.limits)
+
+    @cached_property
+    def _untouched(self) -> set[bytes]:
+        """The starter as a file, and as a notebook, which drops whatever the judge does not need."""
+        cell = {"cell_type": "code", "metadata": {}, "source": self._starter.code}
+        notebook = json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4}).encode()
+        forms = (self._starter, parse_submission("starter.ipynb", notebook, self._limits))
+        return {_essence(form) for form in forms if not form.problem}
 
     def is_impersonal(self, stem: str) -> bool:
         """Whether any student might have given a file or folder this name."""
-        return stem.casefold() in {*_IMPERSONAL, self._task, *self._other_tasks}
+        names = {*_IMPERSONAL, self._task, *self._other_tasks, ""}
+        return _DISCARDED.sub("", stem.casefold()).strip(" _-.") in names
 
     def choose(self, name: str, findings: Findings) -> tuple[Submission, str]:
         """The submission, and a note that names it if there was a choice."""
@@ -33,11 +45,13 @@ class Chooser:
         candidates = [code for code in findings.code if code.is_candidate]
         candidates = _prefer(candidates, lambda code: self._other_tasks.isdisjoint(code.places))
         essences = {code: _essence(code.submission) for code in candidates}
-        edited = [code for code in candidates if essences[code] != self._starter]
+        edited = [code for code in candidates if essences[code] not in self._untouched]
+        if not findings.is_complete and not any(map(self._is_named_for_it, edited)):
+            return findings.obstacles[-1].submission, ""  # the limit that ended the search
         if not edited and findings.obstacles:  # the work may be in what could not be read
-            return findings.obstacles[0], ""
+            return findings.obstacles[0].submission, ""
         if not (pool := edited or candidates or findings.code):
-            return Submission(name, problem=_nothing_in(findings)), ""
+            return Submission(name, problem=_nothing_in(name, findings)), ""
         best = self._most_plain(pool)
         if not candidates and len(best) > 1:
             problem = f"none of {_paths(pool)} defines `features`. Add `def features(X):`."
@@ -55,13 +69,14 @@ class Chooser:
     def _most_plain(self, pool: list[Code]) -> list[Code]:
         pool = _prefer(pool, lambda code: not any(map(_DISCARDED.search, code.places)))
         pool = _prefer(pool, lambda code: self._task in code.places[:-1])
-        named = [code for code in pool if code.places and self._is_named_for_it(code.places[-1])]
+        named = list(filter(self._is_named_for_it, pool))
         # Depth decides only between files that are named as a solution.
         depth = min((len(code.places) for code in named), default=0)
         return [code for code in named if len(code.places) == depth] or pool
 
-    def _is_named_for_it(self, stem: str) -> bool:
-        return any(word in stem for word in ("solution", "submission", "final", self._task))
+    def _is_named_for_it(self, code: Code) -> bool:
+        words = ("solution", "submission", "final", "notebook", self._task)
+        return any(word in stem for stem in code.places[-1:] for word in words)
 
 
 def _prefer(pool: list[Code], is_better: Callable[[Code], bool]) -> list[Code]:
@@ -80,18 +95,22 @@ def _essence(submission: Submission) -> bytes:
 
 
 def _acts(statement: ast.stmt) -> bool:
-    is_docstring = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
-    return not is_docstring and not isinstance(statement, ast.Import | ast.ImportFrom)
+    match statement:
+        case ast.Expr(ast.Constant()) | ast.AnnAssign(value=None) | ast.Import() | ast.ImportFrom():
+            return False
+    return True
 
 
 def _paths(codes: Sequence[Code]) -> str:
     return listed([code.submission.filename for code in codes])
 
 
-def _nothing_in(findings: Findings) -> str:
-    if not findings.others:
-        return "it is empty."
-    return f"it holds no .py file and no notebook, only {listed(findings.others)}."
+def _nothing_in(name: str, findings: Findings) -> str:
+    if findings.documents == [name]:
+        return "this is a document or a shortcut. Only a .py file or a notebook can be judged."
+    if files := [*findings.documents, *findings.others]:
+        return f"it holds no .py file and no notebook, only {listed(files)}."
+    return "it is empty."
 
 
 def _note(chosen: Code, findings: Findings, untouched: list[Code]) -> str:
@@ -101,5 +120,5 @@ def _note(chosen: Code, findings: Findings, untouched: list[Code]) -> str:
         for code in findings.code
         if code is not chosen
     ]
-    passed_over += [f"{obstacle.filename} (not read)" for obstacle in findings.obstacles]
+    passed_over += [f"{code.submission.filename} (not read)" for code in findings.obstacles]
     return f"Judged {chosen.submission.filename}, not {listed(passed_over)}."

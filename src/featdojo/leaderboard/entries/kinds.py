@@ -6,11 +6,12 @@ from enum import Enum, auto
 from featdojo.leaderboard.archives import Folder, Item
 from featdojo.tasks.folder import HANDOUT_SUFFIX
 
-_CODE = re.compile(r"(\.py|\.ipynb)+( ?\(\d+\))?(\.txt|\.json)?\Z", re.IGNORECASE)
+_CODE = re.compile(r"(\.py|\.ipynb){1,3}( ?\(\d+\))?(\.txt|\.json)?\Z", re.IGNORECASE)
 _SUFFIX = re.compile(r"(\.tar)?\.[a-z0-9]{1,8}\Z", re.IGNORECASE)
 _CLUTTER = re.compile(
     r"\..*|~\$.*|__macosx|__pycache__|__init__\.py|node_modules|site-packages|thumbs\.db"
-    r"|desktop\.ini|icon\r|\$recycle\.bin|system volume information|lost\+found",
+    r"|desktop\.ini|icon\r|\$recycle\.bin|system volume information|lost\+found"
+    r"|featdojo-kit( ?\(\d+\))?(\.zip)?",  # the copy of the kit that every workspace holds
     re.IGNORECASE | re.DOTALL,
 )
 _PAPERWORK = re.compile(
@@ -29,7 +30,8 @@ class Kind(Enum):
     ZIP = auto()
     CODE = auto()
     TEXT = auto()  # may be code that lost its suffix
-    WRONG_FORMAT = auto()  # may well be somebody's work, so it is never skipped
+    ARCHIVE = auto()  # of a kind that we cannot open
+    DOCUMENT = auto()  # may well be somebody's work, so it is never skipped
     OTHER = auto()  # data, pictures, a README
     CLUTTER = auto()  # left behind by a system or a tool
 
@@ -46,8 +48,10 @@ def kind_of(item: Item) -> Kind:
         return Kind.OTHER
     if name.lower().endswith(".zip"):
         return Kind.ZIP
-    if _ARCHIVE.search(name) or _DOCUMENT.search(name):
-        return Kind.WRONG_FORMAT
+    if _ARCHIVE.search(name):
+        return Kind.ARCHIVE
+    if _DOCUMENT.search(name):
+        return Kind.DOCUMENT
     return Kind.TEXT if name.lower().endswith(".txt") or not _SUFFIX.search(name) else Kind.OTHER
 
 
@@ -61,12 +65,6 @@ def stem(item: Item) -> str:
 def is_notebook(name: str) -> bool:
     suffix = _CODE.search(name.strip())
     return suffix is not None and suffix[1].lower() == ".ipynb"
-
-
-def wrong_format(name: str) -> str:
-    if _ARCHIVE.search(name.strip()):
-        return "only .zip archives can be opened. Unpack this one, and rank again."
-    return "this is a document or a shortcut. Only a .py file or a notebook can be judged."
 
 
 def is_environment(items: list[Item]) -> bool:

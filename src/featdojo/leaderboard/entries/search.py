@@ -4,7 +4,7 @@ import re
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 
-from featdojo.evaluator.submission import Submission, parse_submission
+from featdojo.evaluator.submission import Submission, max_bytes, parse_submission
 from featdojo.leaderboard.archives import (
     MAX_DEPTH,
     MAX_ITEMS,
@@ -23,7 +23,8 @@ from featdojo.tasks import Limits
 MAX_OPENED = 200
 MAX_ZIP_DEPTH = 3
 _DEFINES_FEATURES = re.compile(
-    r"^[ \t]*def[ \t]+features\b|^features[ \t]*[:=]|\b(import|as)[ \t]+features\b", re.MULTILINE
+    r"^[ \t]*def[ \t]+features\b|^features[ \t]*[:=]|(?<!featdojo )\b(import|as) features\b",
+    re.MULTILINE,
 )
 
 
@@ -33,13 +34,14 @@ class Code:
 
     places: tuple[str, ...]  # the stems of its folders and its own, in lower case
     submission: Submission  # its filename is the path inside the entry
-    is_candidate: bool  # it defines `features`, or is too broken to tell
+    is_candidate: bool = True  # it defines `features`, or is too broken to tell
 
 
 @dataclass
 class Findings:
     code: list[Code] = field(default_factory=list)  # the shallowest first
-    obstacles: list[Submission] = field(default_factory=list)  # might hold code, but unread
+    obstacles: list[Code] = field(default_factory=list)  # might hold code, but cannot be read
+    documents: list[str] = field(default_factory=list)
     others: list[str] = field(default_factory=list)
     is_complete: bool = True
 
@@ -74,7 +76,8 @@ def search(root: Item, limits: Limits, budget: Budget) -> Findings:
                     raise Unreadable(f"the entry has more than {MAX_ITEMS:,} files.")
                 spots += map(spot.below, inside)
             except Unreadable as reason:
-                findings.obstacles.append(Submission(spot.path or root.name, problem=str(reason)))
+                unread = Submission(spot.path or root.name, problem=str(reason))
+                findings.obstacles.append(Code(spot.places, unread))
                 if opened > MAX_OPENED or budget.is_spent:
                     findings.is_complete = False
                     break
@@ -88,13 +91,13 @@ def _visit(
     item, path = spot.item, spot.path or spot.item.name
     if kind is Kind.CLUTTER:
         return []
-    if kind is Kind.OTHER:
-        findings.others.append(path)
+    if kind in (Kind.OTHER, Kind.DOCUMENT):
+        (findings.others if kind is Kind.OTHER else findings.documents).append(path)
         return []
     if isinstance(item, Blocked):
         raise Unreadable(item.reason)
-    if kind is Kind.WRONG_FORMAT:
-        raise Unreadable(kinds.wrong_format(item.name))
+    if kind is Kind.ARCHIVE:
+        raise Unreadable("only .zip archives can be opened. Unpack this one, and rank again.")
     if isinstance(item, File) and kind in (Kind.CODE, Kind.TEXT):
         submission, is_candidate = _read(item, path, limits, budget)
         if kind is Kind.CODE or (is_candidate and not submission.problem):
@@ -112,11 +115,13 @@ def _visit(
 
 def _read(file: File, path: str, limits: Limits, budget: Budget) -> tuple[Submission, bool]:
     is_notebook = kinds.is_notebook(file.name)
-    limit = limits.notebook_mib << 20 if is_notebook else limits.code_kib << 10
+    plain_name = "entry.ipynb" if is_notebook else "entry.py"
+    limit = max_bytes(plain_name, limits)
     content = file.read(limit + 1, budget)
-    parsed = parse_submission("entry.ipynb" if is_notebook else "entry.py", content, limits)
+    parsed = parse_submission(plain_name, content, limits)
     if not parsed.problem:
-        is_candidate = bool(_DEFINES_FEATURES.search(parsed.code))
+        is_official = file.name.lower() == "solution.py"  # even if `features` is misspelt
+        is_candidate = is_official or bool(_DEFINES_FEATURES.search(parsed.code))
     else:  # a notebook that only explores the data has a problem too, but is no rival
         is_candidate = not is_notebook or len(content) > limit or b"def features" in content
     return replace(parsed, filename=path), is_candidate

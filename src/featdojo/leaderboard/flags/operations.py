@@ -1,14 +1,15 @@
 """What a submission computes, in a form that survives disguise.
 
-Each call, calculation or selection gets a fingerprint: a hash of what it does, what its operands
-do, and what theirs do. A variable stands for the expression that it was last given, so names,
-comments, the order of functions and the use of temporary variables all drop out.
+Each call, calculation or selection gets a fingerprint: a hash of what it does and of what its
+operands do, constants included. It looks no further back, so one edit changes few fingerprints.
+A variable stands for the expression that it was last given, so names, comments, the order of
+functions and the use of temporary variables all drop out.
 """
 
 import ast
 import builtins
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from featdojo.leaderboard.flags.syntax import Block, Program
 
@@ -22,16 +23,11 @@ _OPERATIONS = {ast.Call, ast.BinOp, ast.Compare, ast.Subscript}
 _UNORDERED = {ast.List, ast.Dict, ast.Set, ast.Call}
 
 
-class _Value(NamedTuple):
-    own: int  # a hash of what the expression itself does
-    deep: int  # and of that together with what its operands do
-    is_computed: bool = False  # by the student's own operations, not just input or a constant
-    word: str = ""  # the last part of a function's name
-    module: str = ""  # the import behind it
-
-
-_UNKNOWN = _Value(0, 0)
-_TEXT = _Value(1, 1)
+# What is known of an expression; a plain tuple, since there is one for every node:
+# a hash of its constants, a hash of what it does, whether the student's own operations made it,
+# and the dotted path of the function or module that it names.
+_Value = tuple[int, int, bool, str]
+_UNKNOWN: _Value = (0, 0, False, "")
 
 
 @dataclass
@@ -56,53 +52,47 @@ class _Reader:
         self._scope = self._globals
 
     def read(self, block: Block) -> None:
-        self._scope = {} if block.is_definition else self._globals
+        scope = self._scope = {} if block.is_definition else self._globals
         stack: list[_Value] = []
         for node, count in block.steps:
+            kind = type(node)
             if count:
-                operands = stack[-count:]
-                stack[-count:] = [self._branch(node, operands)]
+                stack[-count:] = [self._combine(node, stack[-count:])]
+            elif kind is ast.Name:
+                stack.append(scope.get(node.id) or self._globals.get(node.id, _UNKNOWN))
+            elif kind is ast.Constant:
+                stack.append((constant := hash(node.value) + 1, constant, False, ""))
             else:
-                stack.append(self._leaf(node))
+                stack.append(_UNKNOWN)
+                if kind is ast.arg:
+                    scope[node.arg] = _UNKNOWN
 
-    def _leaf(self, node: Any) -> _Value:
-        kind = type(node)
-        if kind is ast.Name:
-            return self._scope.get(node.id) or self._globals.get(node.id) or _UNKNOWN
-        if kind is ast.Constant:
-            code = hash((kind, node.value))
-            return _Value(code, code)
-        if kind is ast.arg:
-            self._scope[node.arg] = _UNKNOWN
-        return _UNKNOWN
-
-    def _branch(self, node: Any, operands: list[_Value]) -> _Value:
-        kind = type(node)
+    def _combine(self, node: Any, operands: list[_Value]) -> _Value:
+        kind, first = type(node), operands[0]
         if kind is ast.keyword:
-            return operands[0]
+            return first
+        if kind is ast.Attribute:
+            return _attribute(first, node.attr)
         if kind is ast.Assign or kind is ast.AnnAssign:
             for target in node.targets if kind is ast.Assign else [node.target]:
                 self._assign(target, operands[-1])
-        if kind is ast.JoinedStr or isinstance(node, ast.stmt):
-            return _TEXT
-        if kind is ast.Attribute and operands[0].module:
-            return _imported(f"{operands[0].module}.{node.attr}")
-        if kind is ast.Dict:  # the keys are only the names of columns
+            return _UNKNOWN
+        if kind is ast.JoinedStr:  # the name of a column, as are the keys of a dict
+            return _UNKNOWN
+        if kind is ast.Dict:
             operands = operands[len(operands) - len(node.values) :]
-        first = operands[0]
-        if kind is ast.Attribute:  # a method passes on what it is called on
-            own = hash(node.attr)
-            return _Value(own, hash((own, first.own)), first.is_computed, node.attr)
-        own = first.own if kind is ast.Call else hash((kind, type(getattr(node, "op", None))))
-        is_computed = any([operand.is_computed for operand in operands])  # noqa: C419
         if kind in _UNORDERED:
             operands.sort()
-        if kind in _OPERATIONS and not _is_plumbing(node, first):
-            fingerprint = hash((own, *[operand.deep for operand in operands]))
-            self.found.weights[fingerprint] = 1 if is_computed else 0.5
+        constants, deeds, computed, _ = zip(*operands, strict=True)
+        if kind not in _OPERATIONS:
+            return hash(constants), hash(deeds), any(computed), ""
+        label = type(node.op) if kind is ast.BinOp else kind
+        is_own = not _is_plumbing(node, first[3])
+        if is_own:
+            fingerprint = hash((label, deeds))
+            self.found.weights[fingerprint] = 1 if any(computed) else 0.5
             self.found.lines.setdefault(fingerprint, node.lineno)
-            is_computed = True
-        return _Value(own, hash((own, *[operand.own for operand in operands])), is_computed)
+        return 0, hash((label, constants)), is_own or any(computed), ""
 
     def _assign(self, target: ast.expr, value: _Value) -> None:
         for name in target.elts if isinstance(target, ast.Tuple) else [target]:
@@ -111,15 +101,23 @@ class _Reader:
 
 
 def _imported(path: str) -> _Value:
+    word = hash(path.rpartition(".")[2])
+    return word, word, False, path
+
+
+def _attribute(owner: _Value, name: str) -> _Value:
+    _, deed, is_computed, path = owner
+    if path and not path.startswith("."):
+        return _imported(f"{path.partition('.')[0]}.{name}")
+    return hash(name), hash((name, deed)), is_computed, f".{name}"
+
+
+def _is_plumbing(node: Any, path: str) -> bool:
     word = path.rpartition(".")[2]
-    return _Value(hash(word), hash(word), False, word, path.partition(".")[0])
-
-
-def _is_plumbing(node: Any, first: _Value) -> bool:
     if isinstance(node, ast.Call):
-        return first.word in _PLUMBING or first.module == _LIBRARY
+        return word in _PLUMBING or path.startswith(_LIBRARY)
     if isinstance(node, ast.Subscript):
-        return isinstance(node.ctx, ast.Store) or first.word in ("shape", "c_")
+        return isinstance(node.ctx, ast.Store) or word in ("shape", "c_")
     return isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr)  # merges columns
 
 

@@ -12,9 +12,9 @@ Unit = Literal["values", "characters"]
 # Pieces add up over the file, so cutting a table into parts does not hide it.
 ENOUGH: dict[Unit, int] = {"values": 200, "characters": 500}
 MIN_TABLE = 10
-MIN_BLOB = 60
+MIN_BLOB = 30
 _MIN_DIGITS = 7  # characters of a number that nobody would have made up, such as 0.73105
-_TABLES = (ast.List, ast.Tuple, ast.Set, ast.Dict)
+_TABLES = {ast.List, ast.Tuple, ast.Set, ast.Dict}
 _READS_ITSELF = re.compile(r"__doc__|__file__|getsource|getdoc")
 
 
@@ -27,18 +27,18 @@ class Paste:
 
 
 def pastes(program: Program, code: str) -> list[Paste]:
-    return sorted([*_tables(program), *_blobs(program, code)], key=lambda paste: paste.line)
+    has_room = len(program.find(ast.Constant, live=False)) >= ENOUGH["values"]
+    found = [*(_tables(program) if has_room else ()), *_blobs(program, code)]
+    return sorted(found, key=lambda paste: paste.line)
 
 
 def _tables(program: Program) -> Iterator[Paste]:
     seen: set[ast.AST] = set()
     for block in program.blocks:
-        if len(block.nodes.get(ast.Constant, ())) >= MIN_TABLE:
-            for node, _ in reversed(block.steps):  # outermost first
-                if isinstance(node, _TABLES) and node not in seen:
-                    cells = _cells(node, seen)
-                    if len(cells) >= MIN_TABLE:
-                        yield Paste(node.lineno, len(cells), "values", hash(tuple(cells)))
+        for node, _ in reversed(block.steps):  # outermost first
+            is_new = type(node) in _TABLES and node not in seen
+            if is_new and len(cells := _cells(node, seen)) >= MIN_TABLE:
+                yield Paste(node.lineno, len(cells), "values", hash(tuple(cells)))
     # A model can also be written out as a formula, or as a tree of `if`s.
     loose = {n.value: n for n in program.find(ast.Constant, live=False) if n not in seen}
     for value, node in loose.items():
@@ -76,12 +76,13 @@ def _blobs(program: Program, code: str) -> Iterator[Paste]:
         remarks = {node.value for node in program.find(ast.Expr, live=False)}
     for node in program.find(ast.Constant, live=False):
         match node.value:
+            case int(number):
+                if number >> 4 * MIN_BLOB:
+                    texts.append((node.lineno, f"{number:x}"))
             case str(text) if len(text) >= MIN_BLOB and node not in remarks:
                 texts.append((node.lineno, text))
             case bytes(content):
                 texts.append((node.lineno, content.hex()))
-            case int(number) if number.bit_length() >= 4 * MIN_BLOB:
-                texts.append((node.lineno, f"{number:x}"))
     for line, text in texts:
         if len(text) >= MIN_BLOB and _is_data(text):
             yield Paste(line, len(text), "characters", hash(text))
@@ -95,5 +96,5 @@ def _is_data(text: str) -> bool:
     is_numbers = sum(map(str.isdigit, text)) > len(text) / 4
     is_repetitive = len(set(words)) < len(words) / 10
     # Sentences in Chinese or Thai have no spaces either, but they are not ASCII.
-    is_unbroken = text.isascii() and len(text.replace("_", " ").split()) < len(text) / 30
+    is_unbroken = text.isascii() and len(text.replace("_", " ").split()) < len(text) / 25
     return is_numbers or is_repetitive or is_unbroken

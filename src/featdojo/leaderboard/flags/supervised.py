@@ -32,17 +32,16 @@ def supervised_models(program: Program) -> dict[str, int]:
 
 
 def _uses(program: Program) -> Iterator[tuple[int, str]]:
-    spoken = [(node, program.imports.get(node.id, node.id)) for node in program.find(ast.Name)]
-    spoken += [(node, node.attr) for node in program.find(ast.Attribute)]
-    words = {path: path.rpartition(".")[2] for _, path in spoken}
-    if suspects := {path for path, word in words.items() if _is_model(word) or _is_model(path)}:
-        own = {path for node, path in spoken if isinstance(node.ctx, ast.Store)}
-        own |= {
-            node.name for kind in (ast.ClassDef, ast.FunctionDef) for node in program.find(kind)
-        }
-        suspects -= own
-        yield from ((node.lineno, words[path]) for node, path in spoken if path in suspects)
-    if not _LOOKUPS.isdisjoint(words.values()):
+    names, attributes = program.find(ast.Name), program.find(ast.Attribute)
+    paths = {node.id: program.imports.get(node.id, node.id) for node in names}
+    words = {name: path.rpartition(".")[2] for name, path in paths.items()}
+    if suspects := {name for name in paths if _is_model(words[name]) or _is_model(paths[name])}:
+        own = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+        own |= {node.name for node in program.find(ast.ClassDef) + program.find(ast.FunctionDef)}
+        suspects -= own - program.imports.keys()
+        yield from ((node.lineno, words[node.id]) for node in names if node.id in suspects)
+    yield from ((node.lineno, node.attr) for node in attributes if _MODEL.fullmatch(node.attr))
+    if not _LOOKUPS.isdisjoint([*words.values(), *(node.attr for node in attributes)]):
         yield from _looked_up(program)
     if not _RUNNERS.isdisjoint(words):
         for line, text in _texts(program).values():
@@ -56,7 +55,10 @@ def _is_model(name: str) -> bool:
 def _looked_up(program: Program) -> Iterator[tuple[int, str]]:
     """Where names are looked up at run time, a string that is just a model's name is a use."""
     texts = _texts(program)
-    if named := [(line, text) for line, text in texts.values() if _MODEL.fullmatch(text)]:
+    columns = {key for node in program.find(ast.Dict) for key in node.keys}
+    named = [use for node, use in texts.items() if node not in columns and _MODEL.fullmatch(use[1])]
+    sources = [*program.imports.values(), *(text for _, text in texts.values())]
+    if named and any("sklearn" in source for source in sources):
         yield from named
         return
     for call in program.find(ast.Call):
@@ -64,7 +66,9 @@ def _looked_up(program: Program) -> Iterator[tuple[int, str]]:
             case ast.Call(ast.Name("getattr"), [source, name, *_]) if name not in texts:
                 if _MODEL_MODULE.fullmatch(module := _module_name(source, program, texts)):
                     yield call.lineno, f"a part of {module} whose name is computed"
-            case ast.Call(args=[name, *_]) if name in texts and _is_model(texts[name][1]):
+            case ast.Call(args=[name, *_]) if name in texts and _MODEL_LIBRARY.match(
+                texts[name][1]
+            ):
                 yield texts[name]
 
 

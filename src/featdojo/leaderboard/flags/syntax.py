@@ -65,8 +65,8 @@ def read_program(code: str, entry: str) -> Program:
 
 
 class _Fields(dict[type, tuple[str, ...]]):
-    def __missing__(self, kind: type[ast.AST]) -> tuple[str, ...]:
-        names = () if kind is ast.Constant else kind._fields
+    def __missing__(self, kind: type) -> tuple[str, ...]:
+        names = () if kind is ast.Constant else getattr(kind, "_fields", ())
         self[kind] = tuple(name for name in names if name not in _IGNORED_FIELDS)
         return self[kind]
 
@@ -78,15 +78,15 @@ def _flatten(statement: ast.stmt) -> Block:
     steps, nodes, waiting = [], defaultdict(list), list[ast.AST]([statement])
     while waiting:
         node = waiting.pop()
-        before = len(waiting)
-        for name in _FIELDS[type(node)]:
+        kind, before = type(node), len(waiting)
+        for name in _FIELDS[kind]:
             child = getattr(node, name)
             if type(child) is list:
-                waiting += [item for item in child if isinstance(item, ast.AST)]
-            elif isinstance(child, ast.AST):
+                waiting += child  # a stray None or name in it becomes a node without fields
+            elif child is not None:
                 waiting.append(child)
         steps.append((node, len(waiting) - before))
-        nodes[type(node)].append(node)
+        nodes[kind].append(node)
     return Block(statement, steps[::-1], dict(nodes))
 
 
