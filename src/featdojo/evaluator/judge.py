@@ -5,7 +5,8 @@ inputs ─► sandbox: submission ─► matrix ─► checks ─► fixed model
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
 
@@ -24,41 +25,84 @@ from featdojo.tasks import Task
 from featdojo.tasks.splits import SplitName, TaskData
 
 
-class Judge:
-    """Scores on `test` if `data` has it, else on `validation`. Threads may share one judge."""
+class BaseJudge(ABC):
+    """What a judge does, wherever the code runs.
 
-    def __init__(self, task: Task, data: TaskData, sandbox: Sandbox) -> None:
+    Scores on `test` if `data` has it, else on `validation`. Threads may share one judge.
+    """
+
+    def __init__(self, task: Task, data: TaskData) -> None:
         self.task = task
         self.data = data
-        self.sandbox = sandbox
         self._task_digest = hashlib.sha256(msgspec.json.encode(task.spec)).hexdigest()
         self._data_digest = data.digest
 
-    def provenance(self, submission: Submission) -> Provenance:
+    @abstractmethod
+    def _isolations(self) -> Sequence[str]:
+        """The isolation of each kind of machine that may run a submission. Never empty."""
+
+    @abstractmethod
+    def _default_jobs(self) -> int: ...
+
+    @abstractmethod
+    def _run(self, submission: Submission) -> Result: ...
+
+    def provenance(self, submission: Submission, isolation: str | None = None) -> Provenance:
         return Provenance(
             code=submission.digest,
             task=self._task_digest,
             data=self._data_digest,
             versions=cache.versions(),
-            isolation=self.sandbox.isolation.name,
+            isolation=isolation or self._isolations()[0],
         )
 
     def evaluate(self, submission: Submission) -> Result:
         """The submission's result, from the cache where nothing that matters has changed."""
-        if cached := cache.lookup(self.provenance(submission)):
-            return with_messages(cached, submission)
+        for isolation in self._isolations():
+            if cached := cache.lookup(self.provenance(submission, isolation)):
+                return with_messages(cached, submission)
         return self.evaluate_afresh(submission)
 
     def evaluate_afresh(self, submission: Submission) -> Result:
         """Run the submission whatever the cache holds, and keep the new result there."""
-        result, _, _ = self.evaluate_in_full(submission)
+        result = self._run(submission)
         cache.store(result)
         return result
+
+    def evaluate_all(
+        self, submissions: Iterable[Submission], jobs: int | None = None, *, afresh: bool = False
+    ) -> Iterator[tuple[int, Result]]:
+        """Each submission's position and result, as they finish. By default on all cores."""
+        evaluate = self.evaluate_afresh if afresh else self.evaluate
+        return _in_parallel(evaluate, submissions, jobs or self._default_jobs())
+
+    def failure(self, submission: Submission, error: Exception) -> Result:
+        """The judge error for a submission that could not be run."""
+        fault = Fault.of(_judge_failure(error))
+        result = Result(Verdict.JUDGE_ERROR, self.provenance(submission), fault=fault)
+        return with_messages(result, submission)
+
+
+class Judge(BaseJudge):
+    """Judges on this machine."""
+
+    def __init__(self, task: Task, data: TaskData, sandbox: Sandbox) -> None:
+        super().__init__(task, data)
+        self.sandbox = sandbox
+
+    def _isolations(self) -> Sequence[str]:
+        return [self.sandbox.isolation.name]
+
+    def _default_jobs(self) -> int:
+        return core_count()
+
+    def _run(self, submission: Submission) -> Result:
+        return self.evaluate_in_full(submission)[0]
 
     def evaluate_in_full(
         self, submission: Submission
     ) -> tuple[Result, Extraction, dict[str, models.Fitted]]:
-        """Judge afresh, and hand back the matrices and each level's fitted model as well."""
+        """Judge without the cache, and hand back the matrices and each level's model as well."""
         with ThreadPoolExecutor(1) as background:  # scikit-learn loads while the submission runs
             background.submit(models.make_estimator, self.task.levels[0])
             extraction = self._extract(submission)
@@ -68,12 +112,6 @@ class Judge:
     def check(self, submission: Submission) -> Result:
         """Run and validate the submission without fitting a model."""
         return self._result(submission, self._extract(submission), {})
-
-    def evaluate_all(
-        self, submissions: Iterable[Submission], jobs: int | None = None
-    ) -> Iterator[tuple[int, Result]]:
-        """Each submission's position and result, as they finish. By default on all cores."""
-        return _in_parallel(self.evaluate, submissions, jobs or core_count())
 
     def _extract(self, submission: Submission) -> Extraction:
         try:
