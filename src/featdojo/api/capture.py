@@ -6,6 +6,7 @@ over a setting cannot make the judged function differ from the live one.
 
 import ast
 import builtins
+import dis
 import functools
 import inspect
 import sys
@@ -13,8 +14,18 @@ from collections.abc import Iterator
 from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
+import numpy as np
+
+from featdojo.api import origins
 from featdojo.api.sources import Session, Source, global_names, nested_code
-from featdojo.api.values import Unportable, Writer, is_plain, is_users, public_home
+from featdojo.api.values import (
+    MAX_ARRAY_VALUES,
+    Unportable,
+    Writer,
+    is_plain,
+    is_users,
+    public_home,
+)
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator.notebook.wording import fit_form
 from featdojo.evaluator.submission import Submission
@@ -35,17 +46,33 @@ def capture(features: Any, caller: FrameType, limits: Limits) -> Submission:
     home = inner.__globals__ if inspect.isfunction(inner) and is_users(inner) else caller.f_globals
     beside = {**home, **caller.f_locals} if home is caller.f_globals else home
     program = _Program(session, home)
+    entry = problem = ""
     try:
         entry = program.write(features, beside)
     except Unportable as error:
-        return Submission(session.name, problem=program.complaint(error))
+        problem = program.complaint(error)
     except RecursionError:
-        return Submission(session.name, problem="a value that the function uses contains itself.")
+        problem = "a value that the function uses contains itself."
+    if home is session.globals:
+        problem = _fault_in_history(session, features, program.variables) or problem
+    if problem:
+        return Submission(session.name, problem=problem)
     code = "\n".join(line for line, _ in program.lines) + "\n"
     if len(code.encode()) > limits.code_kib << 10:
         problem = f"the code and the values that it uses are larger than {limits.code_kib:,} KiB."
         return Submission(session.name, problem=f"{problem} {fit_form('')}")
     return Submission(session.name, code, entry, origins=tuple(at for _, at in program.lines))
+
+
+def _fault_in_history(session: Session, features: Any, variables: list[str]) -> str:
+    for name in ("fit", "augment"):
+        if origins.lost_function(session, name):
+            return (
+                f"a variable has taken the name of your function `{name}`. Call the variable "
+                f"something else, and run the cell with `def {name}` again."
+            )
+    entry = next((k for k, v in session.globals.items() if v is features and k[0] != "_"), None)
+    return origins.use_of_data(session, entry, variables) if variables else ""
 
 
 class _Program(Writer):
@@ -55,6 +82,8 @@ class _Program(Writer):
         super().__init__()
         self._session, self._home = session, home
         self._body: list[tuple[str, str]] = []
+        self._recipes: list[tuple[str, str]] = []
+        self.variables: list[str] = []  # the globals that hold data
         self._imports: dict[str, None] = {}
         self._bound: Namespace = {}
         self._names: dict[int, str] = {}
@@ -66,7 +95,7 @@ class _Program(Writer):
     @property
     def lines(self) -> list[tuple[str, str]]:
         """Each line, and where it stood."""
-        return [*((line, "") for line in sorted(self._imports)), *self._body]
+        return [*self._recipes, *((line, "") for line in sorted(self._imports)), *self._body]
 
     def write(self, features: Any, beside: Namespace) -> str:
         """Returns the name that `features` has in the program."""
@@ -77,6 +106,8 @@ class _Program(Writer):
                 self._bind(name, function)
                 self._finish()
         self.will_be_fitted = not callable(features)
+        if _is_definition(features) and id(features) not in self._home_names | self._names:
+            self._bind(self._free_name("features"), features)
         expression = self.expression(features)
         self.will_be_fitted = False
         self._finish()
@@ -123,9 +154,19 @@ class _Program(Writer):
         elif _is_definition(value):
             self._define(name, value)
         else:
-            self._add(f"{name} = {self.construction(value)}")
+            self._assign(name, value)
         if not is_plain(value):
             self._names.setdefault(id(value), name)
+
+    def _assign(self, name: str, value: Any) -> None:
+        self.variables.append(name)
+        is_large = isinstance(value, np.ndarray) and value.size > MAX_ARRAY_VALUES
+        if is_large and (lines := origins.recipe(self._session, name, value)):
+            kept = self._free_name(f"{name}_made")  # the next recipe may use the name too
+            self._recipes += [*lines, (f"{kept} = {name}", ""), ("", "")]
+            self._add(f"{name} = {kept}")
+        else:
+            self._add(f"{name} = {self.construction(value)}")
 
     def expression(self, value: Any) -> str:
         """By name where the value has one, so that what is one object stays one object."""
@@ -313,6 +354,8 @@ def _methods(cls: type) -> Iterator[Any]:
 
 def _inside_wrapper(value: Any) -> Any:
     """The user's function in a library's wrapper, such as `functools.cache` or `numba.njit`."""
+    if isinstance(value, np.vectorize):
+        return value.pyfunc
     while not (inspect.isfunction(value) and is_users(value)) and hasattr(value, "__wrapped__"):
         value = value.__wrapped__
     return value
@@ -332,6 +375,10 @@ def _is_definition(value: Any) -> bool:
 
 
 def _assigned_first(fit: Any) -> set[str]:
-    """The globals that `fit` sets. What a trial run left in them need not come along."""
+    """The globals that `fit` sets afresh. What a trial run left in them need not come along."""
     code = getattr(_unwrapped(fit), "__code__", None)
-    return set(global_names(code, "STORE_GLOBAL")) if code else set()
+    first: dict[str, str] = {}
+    for step in dis.get_instructions(code) if code else ():
+        if step.opname.endswith("_GLOBAL"):
+            first.setdefault(step.argval, step.opname)
+    return {name for name, operation in first.items() if operation == "STORE_GLOBAL"}

@@ -1,10 +1,13 @@
 """The text from which a live function or class was made, proved by compiling it again."""
 
 import ast
+import dataclasses
 import dis
+import functools
 import inspect
 import linecache
 import sys
+import traceback
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,6 +20,7 @@ from featdojo.evaluator.notebook.cells import Cell, parse_cell
 Definition = ast.FunctionDef | ast.Lambda | ast.ClassDef
 # Python picks these by what else the file imports, so they differ between equal functions.
 _INCIDENTAL = ("PUSH_NULL", "EXTENDED_ARG", "NOP")
+_parsed = functools.lru_cache(maxsize=2000)(parse_cell)
 
 
 @dataclass(frozen=True)
@@ -33,12 +37,31 @@ class Session:
         if shell and caller.f_globals is shell.user_global_ns:
             history = enumerate(shell.history_manager.input_hist_raw)
             self.name = "your notebook"
-            self.cells = [parse_cell(f"cell [{count}]", text) for count, text in history if text]
-            self.line = None
+            self.cells = [_parsed(f"cell [{count}]", text) for count, text in history if text]
+            failed = getattr(shell.history_manager, "exceptions", ())  # from IPython 9 on
+            self._failed = {f"cell [{count}]" for count in failed}
         else:
             self.name = Path(caller.f_code.co_filename).name
             self.cells = [_file(caller.f_code.co_filename, "", caller.f_globals)]
-            self.line = caller.f_lineno if caller.f_code.co_name == "<module>" else None
+            self._failed = set()
+        self.globals = caller.f_globals
+        frames = traceback.walk_stack(caller)
+        lines = (line for frame, line in frames if frame.f_locals is self.globals)
+        self._line = next(lines, 0)
+
+    def past(self) -> list[Cell]:
+        """What ran to its end. A loop that scores is left out: it would seem to mix in the data."""
+        cells = [cell for cell in self.cells if not cell.error and cell.label not in self._failed]
+        return [
+            dataclasses.replace(cell, body=[s for s in cell.body if self._is_past(s, cell)])
+            for cell in cells
+        ]
+
+    def _is_past(self, statement: ast.stmt, cell: Cell) -> bool:
+        if cell is self.cells[-1] and (statement.end_lineno or 0) >= self._line:
+            return False
+        text = "".join(cell.text(statement))
+        return not (hasattr(statement, "body") and (".score(" in text or ".explain(" in text))
 
     def find(self, name: str, functions: list[Any], *, is_class: bool = False) -> Source | None:
         """The latest definition of this name that compiles to exactly these functions."""
@@ -63,7 +86,7 @@ class Session:
 
 def _file(filename: str, label: str, namespace: dict[str, Any]) -> Cell:
     linecache.checkcache(filename)
-    return parse_cell(label, "".join(linecache.getlines(filename, namespace)))
+    return _parsed(label, "".join(linecache.getlines(filename, namespace)))
 
 
 def _definitions(cell: Cell, name: str, near_line: int) -> list[Definition]:

@@ -15,7 +15,7 @@ import numpy as np
 
 import featdojo
 
-MAX_ARRAY_VALUES = 20_000
+MAX_ARRAY_VALUES = 5_000
 _LIBRARY_FOLDERS = (sysconfig.get_path("stdlib"), str(Path(featdojo.__file__).parent), "<frozen")
 
 
@@ -116,9 +116,8 @@ class Writer(abc.ABC):
 
     def _array(self, value: Any) -> str:
         if value.size > MAX_ARRAY_VALUES:
-            if self.will_be_fitted:
-                return "None"
-            raise Unportable(f"it holds {value.size:,} values.", is_learned=True)
+            reason = f"it holds {value.size:,} values, and its cells do not make them again."
+            raise Unportable(reason, is_learned=True)
         numbers = self.construction(value.tolist())
         array = f"{self.module('numpy')}.array({numbers}, dtype={str(value.dtype)!r})"
         if isinstance(value, np.generic):

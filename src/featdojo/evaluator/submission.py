@@ -12,6 +12,7 @@ from featdojo.evaluator.verdict import Frame
 from featdojo.tasks import Limits
 
 MAX_FRAMES = 8
+NOTEBOOK_CODE_FACTOR = 4  # a notebook's cells may hold this many times the code that is judged
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,18 @@ class Submission:
         return f"  {self.locate(line)}{inside}\n    {source.strip()[:200]}"
 
 
+def is_notebook(filename: str) -> bool:
+    return filename.casefold().endswith(".ipynb")
+
+
+def max_bytes(filename: str, limits: Limits) -> int:
+    return limits.notebook_mib << 20 if is_notebook(filename) else limits.code_kib << 10
+
+
 def read_submission(path: Path, limits: Limits, entry: str = "features") -> Submission:
     try:
         with open(path, "rb") as file:
-            content = file.read((limits.code_kib << 10) + 1)
+            content = file.read(max_bytes(path.name, limits) + 1)
     except OSError as error:
         raise FeatdojoError(f"Cannot read {path}: {error.strerror}.") from error
     return parse_submission(path.name, content, limits, entry)
@@ -61,6 +70,8 @@ def parse_submission(
     filename: str, content: bytes, limits: Limits, entry: str = "features"
 ) -> Submission:
     """Never raises: an unusable file becomes a submission that says why."""
+    if is_notebook(filename):
+        return _parse_notebook(filename, content, limits, entry)
     if len(content) > limits.code_kib << 10:
         return Submission(filename, problem=f"the code is larger than {limits.code_kib:,} KiB.")
     try:
@@ -69,3 +80,22 @@ def parse_submission(
         problem = "this is not a UTF-8 text file. In your editor, save it with the encoding UTF-8."
         return Submission(filename, problem=problem)
     return Submission(filename, code, entry)
+
+
+def _parse_notebook(filename: str, content: bytes, limits: Limits, entry: str) -> Submission:
+    from featdojo.evaluator.notebook.cells import Unusable, read_cells
+    from featdojo.evaluator.notebook.slicing import Notebook, program
+
+    try:
+        if len(content) > max_bytes(filename, limits):
+            raise Unusable(
+                f"the notebook is larger than {limits.notebook_mib:,} MiB. Clear all its outputs "
+                "and save it again."
+            )
+        cells = read_cells(content, NOTEBOOK_CODE_FACTOR * limits.code_kib << 10)
+        code, origins = program(Notebook(cells, entry).needed())
+        if len(code.encode()) > limits.code_kib << 10:
+            raise Unusable(f"the code that `{entry}` needs is larger than {limits.code_kib:,} KiB.")
+    except Unusable as error:
+        return Submission(filename, entry=entry, problem=str(error))
+    return Submission(filename, code, entry, origins=origins)

@@ -1,0 +1,334 @@
+"""Walks through code as Python would, without running it, to learn what it reads and changes.
+
+Both sides of each branch are taken, each loop twice, and a call goes into the function's body.
+"""
+
+import ast
+from typing import Any
+
+from featdojo.evaluator.notebook import libraries
+from featdojo.evaluator.notebook.calls import Arguments, Calls
+from featdojo.evaluator.notebook.cells import OUTSIDE
+from featdojo.evaluator.notebook.heap import (
+    NOTHING,
+    Change,
+    Function,
+    Scope,
+    Statement,
+    Thing,
+    Value,
+)
+
+Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+
+
+class Flow(Calls):
+    _in_loop: tuple[Statement, Scope] | None = None  # where a loop is being walked
+
+    def visit(self, node: ast.AST | None) -> Value:
+        """What an expression may be. Statements give nothing."""
+        if node is None or isinstance(node, ast.Constant):
+            return NOTHING
+        self.budget.spend()
+        self.line = getattr(node, "lineno", self.line)
+        visitor = getattr(self, f"visit_{type(node).__name__}", self._visit_children)
+        return visitor(node) or NOTHING
+
+    def _visit_all(self, nodes: Any) -> Value:
+        return self.budget.union([self.visit(node) for node in nodes])
+
+    def _visit_children(self, node: ast.AST) -> None:
+        self._visit_all(ast.iter_child_nodes(node))
+
+    def _maybe(self, *blocks: Any) -> Value:
+        values = []
+        for block in blocks:
+            with self.branch():
+                values.append(self._visit_all(block))
+        return self.budget.union(values)
+
+    # Expressions
+
+    def visit_Name(self, node: ast.Name) -> Value:
+        if node.id == "__name__":
+            self.statement.missing["__name__"] = ""
+        value = self.read(node.id)
+        self.run_hidden_methods(value)
+        return value
+
+    def visit_Attribute(self, node: ast.Attribute) -> Value:
+        return self.attribute(self.visit(node.value), node.attr)
+
+    def visit_Subscript(self, node: ast.Subscript) -> Value:
+        value = self.visit(node.value)
+        self.visit(node.slice)
+        if any(thing.path.startswith("numpy.") for thing in value):  # such as np.r_[1, 2]
+            value |= {Thing()}
+        return self.budget.parts(value)
+
+    def visit_Starred(self, node: ast.Starred) -> Value:
+        return self.budget.parts(self.visit(node.value))
+
+    def visit_List(self, node: ast.List | ast.Tuple | ast.Set) -> Value:
+        items = self._visit_all(node.elts)
+        if isinstance(node, ast.Tuple) and not items:
+            return NOTHING
+        return frozenset([Thing(set(items))])
+
+    visit_Tuple = visit_Set = visit_List
+
+    def visit_Dict(self, node: ast.Dict) -> Value:
+        self._visit_all(node.keys)
+        pairs = zip(node.keys, map(self.visit, node.values), strict=True)
+        values = [value if key else self.budget.parts(value) for key, value in pairs]
+        return frozenset([Thing(set(self.budget.union(values)))])
+
+    def visit_BinOp(self, node: ast.expr) -> Value:
+        operands = []
+        while isinstance(node, ast.BinOp):  # a long sum is no deep nesting
+            operands.append(node.right)
+            node = node.left
+        return self._computed(self._visit_all([node, *reversed(operands)]))
+
+    def visit_UnaryOp(self, node: ast.UnaryOp | ast.Compare) -> Value:
+        return self._computed(self._visit_all(ast.iter_child_nodes(node)))
+
+    visit_Compare = visit_UnaryOp
+
+    def _computed(self, operands: Value) -> Value:
+        items = self.budget.union(thing.holds for thing in operands)
+        return frozenset([Thing(set(items))]) if operands else NOTHING
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> Value:
+        return self.visit(node.values[0]) | self._maybe(node.values[1:])
+
+    def visit_NamedExpr(self, node: ast.NamedExpr) -> Value:
+        self._assign(node.target, value := self.visit(node.value))
+        return value
+
+    def visit_ListComp(self, node: Comprehension) -> Value:
+        outer = self.scope
+        items = self.visit(node.generators[0].iter)
+        self.scope = Scope(outer)
+        for inner in ast.walk(node):
+            self.budget.spend()
+            if isinstance(inner, ast.NamedExpr):
+                self.scope.shared[inner.target.id] = outer.shared.get(inner.target.id, outer)
+        with self.branch():
+            for number, loop in enumerate(node.generators):
+                self._assign(
+                    loop.target, self.budget.parts(self.visit(loop.iter) if number else items)
+                )
+                self._visit_all(loop.ifs)
+            items = self._visit_all(
+                [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
+            )
+        self.scope = outer
+        return frozenset([Thing(set(items), is_stream=isinstance(node, ast.GeneratorExp))])
+
+    visit_SetComp = visit_DictComp = visit_GeneratorExp = visit_ListComp
+
+    def visit_Call(self, node: ast.Call) -> Value:
+        if isinstance(node.func, ast.Attribute):
+            receiver, name = self.visit(node.func.value), node.func.attr
+        else:
+            receiver, name = self.visit(node.func), ""
+        arguments = Arguments(
+            [self.visit(argument) for argument in node.args],
+            {keyword.arg or "**": self.visit(keyword.value) for keyword in node.keywords},
+            is_spread=any(isinstance(argument, ast.Starred) for argument in node.args),
+            switches={
+                k.arg: k.value.value for k in node.keywords if isinstance(k.value, ast.Constant)
+            },
+        )
+        self.line = node.lineno
+        return (
+            self.call_method(receiver, name, arguments) if name else self.call(receiver, arguments)
+        )
+
+    def visit_Await(self, node: ast.Await | ast.AsyncFor | ast.AsyncWith) -> None:
+        if self.scope is self.globals:
+            self.block("uses `await`, which only works in a notebook")
+        if isinstance(node, ast.Await):
+            self.visit(node.value)
+        elif isinstance(node, ast.AsyncFor):
+            self.visit_For(node)
+        else:
+            self._visit_children(node)
+
+    visit_AsyncFor = visit_AsyncWith = visit_Await
+
+    def visit_Yield(self, node: ast.Yield | ast.YieldFrom) -> None:
+        self.returned.append(frozenset([Thing(set(self.visit(node.value)), is_stream=True)]))
+
+    visit_YieldFrom = visit_Yield
+
+    # Assignments
+
+    def _assign(self, target: ast.expr | None, value: Value) -> None:
+        if isinstance(target, ast.Name):
+            self.bind(target.id, value)
+        elif isinstance(target, ast.Tuple | ast.List):
+            for item in target.elts:
+                self._assign(item, self.budget.parts(value))
+        elif isinstance(target, ast.Starred):
+            self._assign(target.value, value)
+        elif isinstance(target, ast.Attribute | ast.Subscript):
+            container = self.visit(target.value)
+            self.visit(getattr(target, "slice", None))
+            self.store_in(container, value)
+
+    def visit_Assign(self, node: ast.Assign) -> None:
+        match node:  # in `a, b = x, y`, each name gets its own value
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(items)) if len(targets) == len(items):
+                pairs = list(zip(targets, map(self.visit, items), strict=True))
+            case _:
+                value = self.visit(node.value)
+                pairs = [(target, value) for target in node.targets]
+        for target, value in pairs:
+            self._assign(target, value)
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> None:
+        self.visit(node.annotation)
+        if node.value:
+            self._assign(node.target, self.visit(node.value))
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> None:
+        old, operand = self.visit(node.target), self.visit(node.value)
+        old = frozenset(thing for thing in old if not thing.path)  # np.inf stays what it is
+        self.store_in(old, self.budget.union(thing.holds for thing in operand))
+        self._assign(node.target, old or self._computed(operand))
+
+    def visit_Delete(self, node: ast.Delete) -> None:
+        for target in node.targets:
+            self.visit(target)
+            self._assign(target, NOTHING)
+
+    def visit_withitem(self, node: ast.withitem) -> None:
+        self._assign(node.optional_vars, self.visit(node.context_expr))
+
+    def visit_Global(self, node: ast.Global | ast.Nonlocal) -> None:
+        for name in node.names:
+            is_global = isinstance(node, ast.Global) or self.scope.parent is None
+            self.scope.shared[name] = self.globals if is_global else self.scope.owner(name)
+
+    visit_Nonlocal = visit_Global
+
+    def visit_Import(self, node: ast.Import) -> None:
+        for alias in node.names:
+            package = self.library(alias.name.partition(".")[0])
+            if "." in alias.name and not alias.asname:  # it adds a member to the package
+                self.change([package])
+            module = self.library(alias.name) if alias.asname else package
+            self.bind(alias.asname or package.path, frozenset([module]))
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> None:
+        module = node.module or ""
+        if module == OUTSIDE:
+            self.block("runs another file")
+        package = self.library(module.partition(".")[0])
+        if module == "sklearn.experimental":
+            self.change([package])
+        for alias in node.names:
+            if alias.name == "*":
+                known = module if libraries.is_installed(module) else ""
+                self.star_imports.append((Change(self.statement, None), known))
+            else:
+                member = self.library(f"{module}.{alias.name}")
+                self.bind(alias.asname or alias.name, frozenset([member]))
+        if module.startswith("sklearn."):
+            self.depend(package.latest, module)
+
+    # Control flow
+
+    def visit_If(self, node: ast.If) -> None:
+        self.visit(node.test)
+        self._maybe(node.body, node.orelse)
+
+    def visit_While(self, node: ast.While) -> None:
+        self.visit(node.test)
+        self._loop(None, NOTHING, [*node.body, node.test])
+        self._maybe(node.orelse)
+
+    def visit_IfExp(self, node: ast.IfExp) -> Value:
+        self.visit(node.test)
+        return self._maybe([node.body], [node.orelse])
+
+    def visit_For(self, node: ast.For | ast.AsyncFor) -> None:
+        self._loop(node.target, self.budget.parts(self.visit(node.iter)), node.body)
+        self._maybe(node.orelse)
+
+    def _loop(self, target: ast.expr | None, items: Value, body: Any) -> None:
+        """A second round meets what the first has left. Inner loops get theirs from the outer."""
+        outer, self._in_loop = self._in_loop, (self.statement, self.scope)
+        for _ in range(1 if outer == self._in_loop else 2):
+            with self.branch():
+                self._assign(target, items)
+                self._visit_all(body)
+        self._in_loop = outer
+
+    def visit_Try(self, node: ast.Try | ast.TryStar) -> None:
+        self._maybe([*node.body, *node.orelse], *([handler] for handler in node.handlers))
+        self._visit_all(node.finalbody)
+
+    visit_TryStar = visit_Try
+
+    def visit_ExceptHandler(self, node: ast.ExceptHandler) -> None:
+        if node.name:
+            self.bind(node.name, NOTHING)
+        self._visit_children(node)
+
+    def visit_Match(self, node: ast.Match) -> None:
+        subject = self.budget.parts(self.visit(node.subject))
+        for case in node.cases:
+            with self.branch():
+                for part in ast.walk(case.pattern):
+                    if name := getattr(part, "name", None) or getattr(part, "rest", None):
+                        self.bind(name, subject)
+                self._visit_children(case)
+
+    def visit_Return(self, node: ast.Return) -> None:
+        self.returned.append(self.visit(node.value))
+        self.may_be_skipped = True
+
+    # Definitions
+
+    def visit_Lambda(self, node: ast.Lambda | ast.FunctionDef | ast.AsyncFunctionDef) -> Value:
+        spec = node.args
+        positional = [*spec.posonlyargs, *spec.args]
+        pairs = [
+            *zip(reversed(positional), reversed(spec.defaults), strict=False),
+            *zip(spec.kwonlyargs, spec.kw_defaults, strict=True),
+        ]
+        defaults = {parameter.arg: self.visit(default) for parameter, default in pairs}
+        self._visit_all(filter(None, [*positional, *spec.kwonlyargs, spec.vararg, spec.kwarg]))
+        scope = self.scope.parent if self.scope.is_class and self.scope.parent else self.scope
+        function = Function(node, self.cell, scope, defaults)
+        held = self.budget.union(defaults.values())
+        return frozenset([Thing(set(held), is_callable=True, function=function)])
+
+    def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
+        self.visit(node.returns)
+        self.bind(node.name, self._decorated(node, self.visit_Lambda(node)))
+
+    visit_AsyncFunctionDef = visit_FunctionDef
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> None:
+        bases = self._visit_all([*node.bases, *(keyword.value for keyword in node.keywords)])
+        outer, self.scope = self.scope, Scope(self.scope, is_class=True)
+        self._visit_all(node.body)
+        members = {name: change.value for name, change in self.scope.variables.items()}
+        self.scope = outer
+        for base in bases:  # super() may reach what is overridden, so both count
+            for name, member in (base.members or {}).items():
+                self.budget.spend()
+                members[name] = members.get(name, NOTHING) | member
+        data = {t for value in members.values() for t in value if not t.is_callable} | bases
+        made = Thing(data, is_callable=True, members=members, is_class=True)
+        self.bind(node.name, self._decorated(node, frozenset([made])))
+
+    def _decorated(self, node: Any, value: Value) -> Value:
+        for decorator in map(self.visit, reversed(node.decorator_list)):
+            own = frozenset(t for t in decorator if t.function or t.members is not None)
+            value = self.call(own, Arguments([value])) if own else value  # a library's keeps it
+        return value

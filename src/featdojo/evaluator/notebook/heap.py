@@ -1,0 +1,118 @@
+"""The picture that we keep of a notebook's state: which object a name may hold, and who set it."""
+
+import ast
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from featdojo.evaluator.notebook.cells import Cell, Unusable
+
+MAX_STEPS = 1_000_000
+
+
+@dataclass(eq=False, slots=True)
+class Statement:
+    """One top-level statement: it comes along whole or not at all."""
+
+    cell: Cell
+    node: ast.stmt | None  # None for code that cannot be parsed, and for the judge's own calls
+    line: int
+    position: int
+    reads: dict["Change", tuple[str, str]] = field(default_factory=dict)  # by which name, where
+    missing: dict[str, str] = field(default_factory=dict)  # names that nothing had set, and where
+    obstacle: str = ""  # why it cannot run at the judge
+
+    @property
+    def place(self) -> str:
+        return self.cell.place(self.line)
+
+
+@dataclass(eq=False, slots=True)
+class Change:
+    """A link in the history of a variable or of an object."""
+
+    statement: Statement
+    previous: "Change | None"
+    value: "Value" = frozenset()  # for a variable
+    is_certain: bool = False  # if so, it wipes out what came before
+    is_trial: bool = False  # made by fitting, or by calling the submission's functions by hand
+
+
+@dataclass(eq=False, slots=True)
+class Scope:
+    parent: "Scope | None" = None
+    variables: dict[str, Change] = field(default_factory=dict)
+    shared: dict[str, "Scope"] = field(default_factory=dict)  # by `global` and `nonlocal`
+    is_class: bool = False
+
+    def owner(self, name: str) -> "Scope":
+        scope = self.shared.get(name, self)
+        while name not in scope.variables and scope.parent:
+            scope = scope.parent
+        return scope
+
+
+@dataclass(eq=False, slots=True)
+class Thing:
+    """An object that can change or be called. Numbers and strings need none."""
+
+    holds: set["Thing"] = field(default_factory=set)
+    latest: Change | None = None
+    path: str = ""  # for a library's module or member: its dotted name
+    is_callable: bool = False  # or a model
+    is_wrapper: bool = False  # it only calls what it holds, so fitting does not reach into it
+    is_stream: bool = False  # a random generator or an iterator
+    is_external: bool = False  # the task, a file, or what was read from one
+    function: "Function | None" = None
+    members: dict[str, "Value"] | None = None  # for the notebook's own classes and their instances
+    is_class: bool = False
+
+    @property
+    def is_code(self) -> bool:
+        return bool(self.path or self.function or self.is_class or self.is_wrapper)
+
+
+@dataclass(frozen=True, eq=False)
+class Function:
+    node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+    cell: Cell
+    scope: Scope
+    defaults: dict[str, "Value"]
+    receiver: "Value | None" = None  # for a bound method
+
+
+Value = frozenset[Thing]  # all that an expression may be
+NOTHING: Value = frozenset()
+
+
+class Budget:
+    """Keeps the work bounded, whatever a notebook holds."""
+
+    def __init__(self) -> None:
+        self._left = MAX_STEPS
+
+    def spend(self, steps: int = 1) -> None:
+        self._left -= steps
+        if self._left < 0:
+            raise Unusable(
+                "the notebook has too much code to follow. Copy your functions, and what they "
+                "use, into a new notebook or a .py file."
+            )
+
+    def union(self, values: Iterable[Iterable[Thing]]) -> Value:
+        things = [thing for value in values for thing in value]
+        self.spend(len(things) >> 2)
+        return frozenset(things)
+
+    def parts(self, value: Value) -> Value:
+        """What an item, attribute or slice of the value may be."""
+        return self.union([value, *(thing.holds for thing in value)])
+
+    def reachable(self, value: Value, *, through_code: bool = True) -> list[Thing]:
+        found, seen = list(value), set(value)
+        for thing in found:
+            if thing.is_code and not through_code:
+                continue
+            self.spend(1 + (len(thing.holds) >> 2))
+            found += (new := thing.holds - seen)
+            seen |= new
+        return found

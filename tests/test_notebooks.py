@@ -1,0 +1,337 @@
+"""Notebooks as submissions: a corpus of real habits, refusals, limits, and random notebooks."""
+
+import contextlib
+import io
+import json
+import random
+import textwrap
+
+import numpy as np
+import pytest
+from support import make_judge
+
+from featdojo.evaluator.submission import parse_submission
+from featdojo.tasks import Limits
+
+X = np.arange(12.0).reshape(4, 3)
+HEAD = """
+import numpy as np, pandas as pd, no_such_library
+import matplotlib.pyplot as plt
+from sklearn.decomposition import PCA
+X_train = np.load("C:/Users/me/train.npy")
+"""
+TIMES_K = "def features(X):\n    return X * K"
+TIMES_W0 = "def features(X):\n    return X * W[0]"
+
+
+def notebook(*cells, runs=None):
+    stored = [
+        {"cell_type": "code", "source": textwrap.dedent(cell).strip("\n").splitlines(True)}
+        for cell in cells
+    ]
+    for cell, run in zip(stored, runs or (), strict=False):
+        cell["execution_count"] = run
+    return json.dumps({"cells": stored, "nbformat": 4}).encode()
+
+
+def sliced(*cells, entry="features", runs=None):
+    return parse_submission("nb.ipynb", notebook(*cells, runs=runs), Limits(), entry)
+
+
+def run(code):
+    """What the code's features make of X. Only for code that the tests wrote themselves."""
+    names = {"__name__": __name__}
+    with contextlib.redirect_stdout(io.StringIO()):
+        exec(code, names)
+    if callable(names.get("fit")):
+        names["fit"](X.copy())
+    features = names["features"]
+    return getattr(features, "fit_transform", features)(X.copy())
+
+
+# Each of these notebooks, after HEAD, multiplies its input by 3.
+TRIPLING = {
+    "magics": ["%matplotlib inline\n!pip install x \\\n  y\nK = 3\nnp.mean?\nls = !ls", TIMES_K],
+    "timed cell": ["%%time\nK = 3", "%%capture out\n" + TIMES_K],
+    "timed lines": ["%time a = 1\nK = %time a + 2\n%timeit features(X_train)", TIMES_K],
+    "other languages": ["K = 3", "%%bash\nK=4", "%%writefile a.py\nK = 5", TIMES_K],
+    "percent in code": ["K = (7\n% 4)\ns = '''\n!a\n%b'''\nK += len(s) - 6", TIMES_K],
+    "shell in a block": ["if True:\n    !ls\n    K = 3", TIMES_K],
+    "await": ["import asyncio\nawait asyncio.sleep(1)\nK = 3", TIMES_K],
+    "semicolons": ["é = 'é'; K = 3; plt.plot(X_train);", TIMES_K],
+    "windows line ends": ["K = 3\r\nplt.show()\r\n", TIMES_K],
+    "last wins": ["K = X_train.max()", "def features(X): return 0", TIMES_K, "K = 3"],
+    "captured default": ["K = 3", "def features(X, k=K): return X * k", "K = X_train.max()"],
+    "captured function": [
+        "def f(X): return X * 3", "features = f", "def f(X): return X_train",
+    ],
+    "late helper": ["def features(X): return h(X)", "h = abs", "def h(X): return X * 3"],
+    "method": ["W = []", "W.append(3)", "plt.plot(X_train * W)", TIMES_W0],
+    "list from a string": ["W = '1'.split()", "W.insert(0, 3)", TIMES_W0],
+    "array from brackets": ["W = np.r_[1, 2]", "W.fill(3)", TIMES_W0],
+    "a table of results": [
+        "K = np.int8(3)", TIMES_K, "low = np.inf\nlow -= X_train.min()",
+        "rows = [{'f': features, 'score': np.nan}]\nrows[0]['score'] = X_train.sum()",
+    ],
+    "item": ["W = np.ones(2)", "W[0] = 3", "print(W.dot(X_train))", TIMES_W0],
+    "alias": ["W = [1]", "v = W", "v[0] = 3", "v = X_train\nv[0] = 0", TIMES_W0],
+    "view": ["W = np.ones(2)", "v = W.reshape(1, 2)", "v *= 3", TIMES_W0],
+    "container": ["W = [1]", "d = {'w': W}", "for v in d.values(): v[0] = 3", TIMES_W0],
+    "out": ["W = np.ones(2)", "np.multiply(W, 3, out=W)", TIMES_W0],
+    "loop": ["for i in X_train: plt.plot(i)", "K = 0\nfor i in range(3): K += i", TIMES_K],
+    "call sets a global": ["K = 1", "def up():\n global K\n K += 1", "up()", "up()", TIMES_K],
+    "call changes one argument": [
+        "W, V = [1], [2]\ndef put(a, b): a[0] = b[0] + 1", "put(W, V)\nput(X_train, V)",
+        "def features(X): return X * (W[0] + V[0] - 2)",
+    ],
+    "called by a library": ["W = []\ndef add(v): W.append(v)", "list(map(add, [3]))", TIMES_W0],
+    "registry": [
+        "ALL = []\ndef register(f):\n ALL.append(f)\n return f", "K = 3",
+        "@register\ndef a(X): return X * K", "def features(X): return sum(f(X) for f in ALL)",
+    ],
+    "decorator": [
+        "import functools\ndef times(k):\n def deco(f):\n  @functools.wraps(f)\n"
+        "  def g(X): return f(X) * k\n  return g\n return deco",
+        "K = 3", "@times(\n K)\ndef features(X): return X", "K = 9",
+    ],
+    "class": [
+        "class C:\n k = 1\n def more(self): self.k += STEP\n"
+        " @property\n def v(self): return self.k",
+        "STEP = 2\nc = C()", "c.more()", "STEP = 5\nK = c.v", TIMES_K,
+    ],
+    "class attribute": ["class C: k = 1", "C.k = 3", "def features(X): return X * C.k"],
+    "closure": [
+        "def make():\n k = 2\n def up():\n  nonlocal k\n  k += 1\n return up, lambda X: X * k",
+        "up, features = make()", "up()",
+    ],
+    "star": ["from fastai import *\nfrom math import *", "K = floor(pi)", TIMES_K],
+    "star over a builtin": ["from numpy import *", "def features(X): return X * sum([[1], [2]])"],
+    "submodule": ["import xml.dom\nimport xml", "K = xml.dom.Node.TEXT_NODE", TIMES_K],
+    "seed": [
+        "np.random.seed(5)\nnp.random.choice(len(X_train))", "np.random.seed(0)",
+        "np.random.randint(9)", "K = np.random.randint(9) + 3", "np.random.shuffle(X_train)",
+        TIMES_K,
+    ],
+    "generator": ["it = iter([1, 3])", "next(it)", "K = next(it)", TIMES_K],
+    "fit with global": [
+        "K = X_train.max()", "def fit(X):\n global K\n K = X.shape[1]", TIMES_K,
+        "fit(X_train)\nplt.plot(features(X_train))",
+    ],
+    "fit with a dict": [
+        "W = {}\ndef fit(X): W[0] = X.shape[1]", TIMES_W0, "fit(X_train)\nfeatures(X_train)",
+    ],
+    "fit with an estimator": [
+        "pca = PCA(2)\npca.fit(X_train)", "def fit(X): pca.fit(X)",
+        "def features(X): return X * pca.n_features_in_", "pca.transform(X_train)",
+    ],
+    "pipeline": [
+        "from sklearn.pipeline import make_pipeline\n"
+        "from sklearn.preprocessing import FunctionTransformer", "def f(X): return X * K",
+        "features = make_pipeline(FunctionTransformer(f))", "K = 3",
+        "F = features.fit_transform(X_train)\nF[0] = 1",
+    ],
+    "own transformer": [
+        "from sklearn.base import TransformerMixin\nclass T(TransformerMixin):\n"
+        " def fit(self, X):\n  self.k_ = K\n  return self\n"
+        " def transform(self, X): return X * self.k_",
+        "features = T()", "K = 3", "features.fit(X_train).transform(X_train)",
+    ],
+    "partial": [
+        "from functools import partial\ndef f(X, a): return X * a * K",
+        "features = partial(f, a=1)", "K = 3",
+    ],
+    "names reused for results": [
+        "def fit(X):\n global K\n K = 3", TIMES_K,
+        "features = features(X_train)\nfit = PCA().fit(features)\naugment = True",
+    ],
+    "scoring in the notebook": [
+        "import featdojo\ntask = featdojo.load('factory')\nK = 3\nNAMES = ['a']",
+        "def features(X): return X * K * len(NAMES)", "best = {'k': K, 'names': NAMES}",
+        "best['score'] = task.score(features)\ndf = pd.DataFrame(features(X_train), columns=NAMES)",
+        "df['y'] = task.y_train\nfrom sklearn.tree import DecisionTreeClassifier as T\nT().fit(df)",
+    ],
+    "broken scratch": ["K = 3", "plt.plot(K, lw=", "def g(:\n  K = 4", "1 / 0\nnope()", TIMES_K],
+    "broken, then mended": ["def features(X:", "K = 3", TIMES_K],
+    "main guard": ["K = 1\nif __name__ == '__main__':\n    K = 3", TIMES_K],
+    "import further down": ["K = math.floor(3.5)", "import math", TIMES_K],
+    "future": ["K = 3", "from __future__ import annotations\ndef features(X: No): return X * K"],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", TRIPLING)
+def test_the_slice_is_the_students_function(name):
+    submission = sliced(HEAD, *TRIPLING[name])
+    assert submission.problem == ""
+    assert run(submission.code).tolist() == (3 * X).tolist()
+
+
+# The cells after HEAD, and what the message must say.
+REFUSED = {
+    "fitted outside": (
+        ["pca = PCA(2)", "\n# now\npca.fit(X_train)", "def features(X): return pca.transform(X)"],
+        ["cell 3, line 2", "`pca`", "cell 1, line 4", "numpy.load", "def fit(X):", "global pca"],
+    ),
+    "a fitted model's method": (
+        ["pca = PCA(2)", "pca.fit(X_train)", "features = pca.transform"], ["cell 3", "def fit(X)"],
+    ),
+    "a fitted model as a default": (
+        ["p = PCA(2)", "p.fit(X_train)", "def features(X, p=p): return p.transform(X)"], ["cell 3"],
+    ),
+    "the task's data": (
+        ["import featdojo\nt = featdojo.load('x')", "K = t.X_train.std()", TIMES_K],
+        ["cell 3, line 1", "featdojo.load", "global K"],
+    ),
+    "through an alias": (["W = [1]\nv = W", "v[0] = X_train[0]", TIMES_W0], ["cell 3", "`W`"]),
+    "through a call": (
+        ["def learn(X):\n global K\n K = X.std()", "K = 1\nlearn(X_train)", TIMES_K],
+        ["cell 3, line 2"],
+    ),
+    "left by a trial run": (
+        ["def fit(X):\n global m\n m = X.std()", "fit(X_train)", "K = m", TIMES_K],
+        ["cell 4, line 1"],
+    ),
+    "a fallback": (["try: K = int(open('k').read())\nexcept OSError: K = 1", TIMES_K], ["`open`"]),
+    "the shell": (["K = 1", "K = !cat k", TIMES_K], ["cell 3", "shell"]),
+    "another file": (["%run helpers.py", TIMES_K], ["cell 2", "another file"]),
+    "await": (["K = await get()", TIMES_K], ["cell 2", "await"]),
+    "exec": (["K = 1", "exec('K = 2')", TIMES_K], ["cell 3", "exec"]),
+    "globals": (["K = 1", "globals()['K'] = 2", TIMES_K], ["cell 3", "globals"]),
+    "eval inside": (["K = 1", "def features(X):\n return eval('X * K')"], ["cell 3, line 2"]),
+    "broken redefinition": (
+        ["K = 1", TIMES_K, "def features(X):\n    return X +"],
+        ["cell 4, line 2", "SyntaxError", "`features`"],
+    ),
+    "broken constant": (["K = 1", "K = (2", TIMES_K], ["cell 3", "`K`"]),
+    "broken change": (["W = [1]", "W[:1] = 2 2", TIMES_W0], ["cell 3", "`W`"]),
+    "broken fit": (["K = 1", TIMES_K, "def fit(X)\n  pass"], ["cell 4", "`fit`"]),
+    "set further down": (["K = a + 1", "a = 1", TIMES_K], ["cell 2, line 1", "cell 3, line 1"]),
+    "no function": (["def feature(X): return X"], ['Did you mean "feature"', "--entry"]),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_what_cannot_come_along_is_named(name):
+    cells, phrases = REFUSED[name]
+    problem = sliced(HEAD, *cells).problem
+    assert [phrase for phrase in phrases if phrase not in problem] == [], problem
+
+
+def test_cells_that_ran_out_of_order_are_refused_only_if_it_matters():
+    assert "was run later" in sliced("K = 1", "K = 3", TIMES_K, runs=[9, 2, 3]).problem
+    assert sliced("K = 3", "K = 3", TIMES_K, runs=[9, 2, 3]).problem == ""
+    assert sliced("a = 1", "K = 3 * a", TIMES_K, runs=[9, 5, 1]).problem == ""
+
+
+def test_errors_name_cell_and_line(sandbox):
+    cells = ["%%time\n\ndef h(X):\n    return X[:, 99]", "print(1)\ndef mine(X): return h(X)"]
+    result = make_judge(sandbox).evaluate(sliced(HEAD, *cells, entry="mine"))
+    assert result.message.startswith("nb.ipynb, cell 2, line 4: IndexError")
+    assert "nb.ipynb, cell 3, line 2, in mine" in result.message
+
+
+def test_a_notebook_scores_like_its_script(kit):
+    code = "def features(X):\n    return X @ np.array([1.0, -1.0])"
+    kit.write("a.py", f"import numpy as np\n{code}")
+    (kit.folder / "a.IPYNB").write_bytes(b"\xef\xbb\xbf" + notebook(HEAD, code, "#" * 300_000))
+    script, cells = (kit.json("score", "diagonal", name) for name in ("a.py", "a.IPYNB"))
+    assert cells["levels"] == script["levels"]
+
+
+UNUSABLE = {
+    "empty": (b"", "not a notebook"),
+    "a script": (b"def features(X): return X", "not a notebook"),
+    "wrong types": (b'{"cells": [{"cell_type": "code", "source": 3}]}', "not a notebook"),
+    "deep JSON": (b'{"metadata":' + b"[" * 100_000, "not a notebook"),
+    "large": (b" " * (21 << 20), "larger than 20 MiB"),
+    "many cells": (notebook(*["1"] * 10_001), "10,000 cells"),
+    "much code": (notebook("#" * (2 << 20)), "1,024 KiB"),
+    "much needed code": (notebook(f"K = '{'a' * 300_000}'", TIMES_K), "256 KiB"),
+    "deep brackets": (notebook("K = " + "[" * 5000, TIMES_K), "cell 1"),
+    "deep attributes": (notebook("K = a" + ".b" * 900, TIMES_K), "nested too deeply"),
+    "null byte": (notebook("K = 1\0", TIMES_K), "cell 1"),
+    "calls that double": (
+        notebook(*(f"def f{i}(): f{i + 1}(); f{i + 1}()" for i in range(40)), "f0()"),
+        "too much code",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", UNUSABLE)
+def test_unusable_files_say_why(name):
+    content, phrase = UNUSABLE[name]
+    assert phrase in parse_submission("nb.ipynb", content, Limits()).problem
+
+
+START = """
+import numpy as np, random
+a, b, c = 1, 2, 3
+u, v, w = [1], [2], np.array([3, 4])
+d = {"k": [5]}
+rng = np.random.default_rng(0)
+np.random.seed(1); random.seed(2)
+def f(x): return x
+def g(x): return x
+def act(): pass
+def bump(box, by=1): box[0] += by
+class Box:
+    def __init__(self, item): self.item = item
+    def add(self, n): self.item[0] += n
+    def get(self): return self.item
+o = Box([0])
+"""
+MOVES = [
+    "{n} = {i}", "{n} = {m} + {i}", "{n} += {x}[0]", "{n} = {f}({m})", "{n}, {m} = {m}, {n}",
+    "{x} = [{n}]", "{x} = {y}", "{x} = {y}[:]", "{x} = list({y})", "{x}[0] = {n}", "{x}[0] += {i}",
+    "{x} = np.asarray({y})", "{x} = np.array([{n}, {i}])", "{x}, {y} = {y}, {x}",
+    "{x} = {y} if {n} % 2 else {x}", "bump({x})", "bump(by={n}, box={x})", "bump(*[{x}, {i}])",
+    "d['k'] = {x}", "d['k'][0] += {i}", "{x} = d['k']", "{x} = d.get('k')", "d.update(k={x})",
+    "d = dict(d)", "d = {{**d}}", "d = dict(k={x})", "for t in ({x}, {y}): t[0] += 1",
+    "for t in d.values(): t[0] += {n}", "for k, t in zip([1], [{x}]): t[0] += k",
+    "for {n} in range({m} % 2): pass", "if {n} % 2: {m} = {i}", "if {n} % 2: {x} = {y}",
+    "for _ in range(2):\n    {x}[0] += 1\n    {x} = {y}", "[bump(t) for t in [{x}]]",
+    "list(map(bump, [{x}]))", "[{n} := {i} for _ in range({m} % 2)]",
+    "try:\n    1 // int({m} % 2)\n    {n} = {i}\nexcept ZeroDivisionError: pass",
+    "def {f}(x): return x + {n}", "def {f}(x, k={n}): return x + k", "{f} = {g}",
+    "def {f}(x, k={x}): return x + k[0]", "{f} = lambda x: x + {x}[0]",
+    "{f} = (lambda k: lambda x: x + k[0])({x})", "def act():\n    global {n}\n    {n} += {m}",
+    "def act():\n    global {n}\n    if {m} % 2: return\n    {n} = {i}",
+    "def act(): {x}[0] += 1", "def act():\n    global {x}\n    {x} = {y}", "act()", "act()",
+    "o = Box({x})", "o.add({n})", "{x} = o.get()", "o.item = {x}", "{n} = o.item[0]",
+    "{n} = int(rng.integers(99))", "rng.random()", "{n} = np.random.randint(99)",
+    "np.random.seed({i})", "np.random.rand()", "{n} = random.randrange(99)", "random.random()",
+    "{x} = [int(t) for t in '1 2'.split()]", "{x} = max([{y}], key=len)", "{x} = next(iter([{y}]))",
+    "d = dict([('k', {x})])", "d = dict(zip('k', [{x}]))", "d = {{k: t for k, t in d.items()}}",
+    "print({n}, {x})", "{x} = sorted([{y}], key=len)[0]", "{x} = ([{y}] + [])[0]",
+]  # fmt: skip
+
+
+def random_cells(seed):
+    rng = random.Random(seed)
+
+    def fill(template):
+        (n, m), (x, y), (f, g) = (rng.sample(names, 2) for names in ("abc", "uvw", "fg"))
+        return template.format(n=n, m=m, x=x, y=y, f=f, g=g, i=rng.randrange(1, 50))
+
+    cells = [fill(rng.choice(MOVES)) for _ in range(rng.randrange(5, 40))]
+    term = rng.choice(["{n}", "{x}[0]", "{f}(1)", "d['k'][0]", "o.get()[0]"])
+    cells.insert(rng.randrange(len(cells)), fill(f"def features(X): return X + {term}"))
+    return [START, *cells]
+
+
+def test_the_slice_equals_the_whole_notebook():
+    kept = total = 0
+    for seed in range(500):
+        cells = random_cells(seed)
+        whole, submission = "\n".join(cells), sliced(*cells)
+        assert submission.problem == "", whole
+        assert run(submission.code).tolist() == run(whole).tolist(), whole
+        kept, total = kept + sum(map(bool, submission.origins)), total + whole.count("\n")
+    assert kept < total / 2
+
+
+def test_mangled_notebooks_never_raise():
+    rng, cells = random.Random(0), [cell for cells in TRIPLING.values() for cell in cells]
+    for _ in range(500):
+        chosen = [c[: rng.randrange(99)] + c[rng.randrange(60) :] for c in rng.sample(cells, 3)]
+        submission = sliced(*chosen, *rng.sample(cells, 20))
+        assert bool(submission.problem) != bool(submission.code)
