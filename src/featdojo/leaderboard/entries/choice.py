@@ -27,7 +27,7 @@ class Chooser:
 
     @cached_property
     def _untouched(self) -> set[bytes]:
-        """The starter as a file, and as a notebook, which drops whatever the judge does not need."""
+        """The starter as a file, and as a notebook, which drops what the judge does not need."""
         cell = {"cell_type": "code", "metadata": {}, "source": self._starter.code}
         notebook = json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4}).encode()
         forms = (self._starter, parse_submission("starter.ipynb", notebook, self._limits))
