@@ -34,11 +34,11 @@ def verify(task_name: str, as_json: bool) -> int:
 
     chosen = _load_whole_task(task_name)
     with Sandbox() as sandbox:
-        from featdojo import home
         from featdojo.authoring.verify import verify_task
+        from featdojo.leaderboard.judging import ranking_secret
         from featdojo.practice.workspace import workspace_files
 
-        report = verify_task(chosen, home.installation_secret(), sandbox, workspace_files)
+        report = verify_task(chosen, ranking_secret(chosen), sandbox, workspace_files)
     if as_json:
         say_json({"task": chosen.name, **report.to_json()})
     else:

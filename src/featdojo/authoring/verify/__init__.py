@@ -65,10 +65,8 @@ def verify_task(task: Task, secret: bytes, sandbox: Sandbox, workspace: Workspac
     if "train" in splits and "validation" in splits:
         judged = TaskData(splits["train"], splits["validation"], splits.get("test"))
         _check_ladder(report, Judge(task, judged, sandbox))
-    files = public_documents(task) if task.starter.is_file() else {}
-    if {"train", "validation"} <= splits.keys() and files and task.statement.is_file():
-        files = {**files, **workspace(task, task.spec.landmarks or Landmarks(baseline=0.0))}
-    report.add("handout", leaks.check_leaks(task, splits, files))
+    if task.starter.is_file():
+        _check_handout(report, task, splits, workspace)
     report.findings += margin.check_size(splits)
     report.findings.sort(key=lambda finding: list(CLAIMS).index(finding.check))
     return report
@@ -107,3 +105,14 @@ def _check_ladder(report: Report, judge: Judge) -> None:
         report.add("ladder", ladder.check_rise(judge, rungs))
         if (rungs[0].name, rungs[-1].name) == (ladder.STARTER, ladder.REFERENCE):
             report.add("noise", margin.check_margin(judge, rungs[0], rungs[-1]))
+
+
+def _check_handout(report: Report, task: Task, splits: data.Splits, workspace: Workspace) -> None:
+    files = public_documents(task)
+    if "train" in splits and "validation" in splits:
+        try:
+            written = workspace(task, task.spec.landmarks or Landmarks(baseline=0.0))
+            files = {**written, **files}  # `start` only adds the kit's own words to a statement
+        except FeatdojoError as error:
+            report.add("handout", [Finding("handout", str(error), "Correct it, and verify again.")])
+    report.add("handout", leaks.check_leaks(task, splits, files))

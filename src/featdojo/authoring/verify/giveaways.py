@@ -23,6 +23,7 @@ MAX_CELLS = 20_000_000
 SCREENING_ROWS = 1000
 PATIENCE = 32  # columns that must fail, in order of promise, before the rest is passed over
 MAX_REPORTED = 10
+LUCKY_ROWS = 10
 
 
 def check_giveaways(task: Task, splits: Splits) -> Iterator[Finding]:
@@ -32,16 +33,21 @@ def check_giveaways(task: Task, splits: Splits) -> Iterator[Finding]:
     columns = RawColumns(joined([train, *(sampled(task, s, rows // len(others)) for s in others)]))
     yield from _unknown_declarations(task, columns)
     measure = "R²" if task.spec.problem == "regression" else "balanced accuracy"
+    # Among many columns, one may fit a handful of rows by luck.
+    held_out = len(columns.split) - len(train)
+    certain = bool(held_out >= LUCKY_ROWS + np.log2(max(1, len(columns))))
     screening = sampled(task, train, SCREENING_ROWS)
     promising = (_by_promise(task, screening, y) for _, y in targets(task, screening.y))
     for (target, y), order in zip(targets(task, columns.split.y), promising, strict=True):
         for name, score in _giveaways(task, columns, order, y, len(train)):
             yield Finding(
                 "giveaway",
-                f'Column "{name}" gives {target} away: from it alone, a small tree reaches a '
-                f"{measure} of {score:.4f} on held-out rows.",
+                f'Column "{name}" gives {target} away: from it alone, a small tree reaches '
+                f"{score:.4f} ({measure}) on {held_out:,} held-out rows."
+                + ("" if certain else " With so few, that may be luck."),
                 how_to_mend([name]),
                 columns=(name,),
+                is_fault=certain,
             )
 
 
@@ -86,8 +92,11 @@ def _giveaways(
         name, column = columns.name(position), columns.series(position)
         if name in task.spec.intended_giveaways:
             continue
-        encodings = _encodings(task, column, y[:train_rows])
-        score = max(_held_out_score(task, values, y, train_rows) for values in encodings)
+        score = max(
+            _held_out_score(tree, values, y, train_rows)
+            for values in _encodings(task, column, y[:train_rows])
+            for tree in _small_trees(task)
+        )
         if score >= THRESHOLD:
             found += 1
             yield name, score
@@ -112,15 +121,22 @@ def _encodings(task: Task, column: Any, train_y: Array) -> Iterator[Array]:
     yield usual.astype(np.float64).reindex(codes).to_numpy()
 
 
-def _held_out_score(task: Task, values: Array, y: Array, train_rows: int) -> float:
+def _small_trees(task: Task) -> list[Any]:
     classes = len(task.spec.classes)
-    # With many classes, four questions could not even read a copy of the label.
-    size = {"max_depth": DEPTH} if classes <= DEPTH else {"max_leaf_nodes": 4 * classes}
-    tree = (DecisionTreeClassifier if classes else DecisionTreeRegressor)(random_state=2024, **size)
     if not classes:
+        return [DecisionTreeRegressor(max_depth=DEPTH, random_state=2024)]
+    # One cut may carry over to later data better than four. And with many classes, four questions
+    # could not even read a copy of the label.
+    leaves = 2 if classes == 2 else 4 * classes
+    sizes = ({"max_depth": DEPTH}, {"max_leaf_nodes": leaves})
+    return [DecisionTreeClassifier(random_state=2024, **size) for size in sizes]
+
+
+def _held_out_score(tree: Any, values: Array, y: Array, train_rows: int) -> float:
+    if regression := isinstance(tree, DecisionTreeRegressor):
         y = (y - y.mean()) / y.std()  # a tree takes tiny differences for none
     tree.fit(values[:train_rows, None], y[:train_rows])
     truth, predicted = y[train_rows:], tree.predict(values[train_rows:, None])
-    if classes:
-        return float(recall_score(truth, predicted, labels=np.unique(truth), average="macro"))
-    return float(r2_score(truth, predicted))
+    if regression:
+        return float(r2_score(truth, predicted))
+    return float(recall_score(truth, predicted, labels=np.unique(truth), average="macro"))

@@ -67,7 +67,8 @@ def _test_samples(splits: Splits, numbers: Array) -> Iterator[str]:
     numbers, samples = _rounded(numbers), _leading_values(splits["test"])
     needed = np.log10(len(samples) * len(numbers)) + SPARE_DIGITS
     candidates = samples[(np.isin(samples, numbers) | np.isnan(samples)).all(axis=1)]
-    shown = [s for s in candidates if _digits(s) >= needed and _occurs(s[~np.isnan(s)], numbers)]
+    candidates = candidates[_digits(candidates).sum(axis=1) >= needed]
+    shown = [sample for sample in candidates if _occurs(sample[~np.isnan(sample)], numbers)]
     for split in (split for name, split in splits.items() if shown and name != "test"):
         public = {sample.tobytes() for sample in _leading_values(split)}
         shown = [sample for sample in shown if sample.tobytes() not in public]
@@ -88,11 +89,12 @@ def _rounded(values: Array) -> Array:
         return np.where(values == 0, 0, np.round(values / unit) * unit).astype(np.float32)
 
 
-def _digits(sample: Array) -> float:
-    """How many digits it takes to write the sample. A lone one is often just a yes or no."""
-    written = (f"{abs(value):.{DIGITS - 1}e}" for value in sample[~np.isnan(sample)])
-    lengths = (len(text.partition("e")[0].replace(".", "").rstrip("0")) for text in written)
-    return sum(length if length > 1 else 0.3 * length for length in lengths)
+def _digits(values: Array) -> Array:
+    """How many digits it takes to write each value. A lone one is often just a yes or no."""
+    distinct, places = np.unique(np.abs(np.nan_to_num(values)), return_inverse=True)
+    written = (f"{value:.{DIGITS - 1}e}".partition("e")[0] for value in distinct)
+    lengths = np.array([len(text.replace(".", "").rstrip("0")) for text in written])
+    return np.where(lengths == 1, 0.3, lengths)[places].reshape(values.shape)
 
 
 def _occurs(values: Array, numbers: Array) -> bool:

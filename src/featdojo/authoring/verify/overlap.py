@@ -17,6 +17,9 @@ from featdojo.tasks.storage import Array
 
 CHANCE = 1e-3  # of any two rows in the task agreeing in this much detail
 STANDARD_ERRORS = 4
+COMPARED_COLUMNS = 64
+COMPARED_ROWS = 5000
+CONFIRMATIONS = 20  # repeated values, before one column is believed to follow from another
 
 
 def check_overlap(splits: Splits) -> Iterator[Finding]:
@@ -66,7 +69,8 @@ def _too_detailed_for_chance(columns: RawColumns, kinds: Array) -> Array:
     if np.median(repeats) > 2:  # repeats are the rule, however many columns describe each kind
         return np.zeros(len(repeats), bool)
     rows, log_chance = len(kinds), np.zeros(len(repeats))
-    for position in range(len(columns)):
+    redundant = _redundant(RawColumns(columns.split.take(examples[:COMPARED_ROWS])))
+    for position in sorted(set(range(len(columns))) - redundant):
         values = pd.factorize(columns.series(position).iloc[examples], use_na_sentinel=False)[0]
         in_other_kinds = np.bincount(values, repeats)[values] - repeats
         # A value that no other kind has is as likely as two kinds are to agree, if not less.
@@ -74,3 +78,19 @@ def _too_detailed_for_chance(columns: RawColumns, kinds: Array) -> Array:
         unseen = np.clip(agreement, 1 / rows**2, 1 / rows)
         log_chance += np.log(np.where(in_other_kinds > 0, in_other_kinds / rows, unseen))
     return np.asarray(log_chance < np.log(CHANCE / rows**2))
+
+
+def _redundant(columns: RawColumns) -> set[int]:
+    """Columns that follow from another, as a price from a product. The rows must all differ."""
+    codes = {
+        position: pd.factorize(columns.series(position), use_na_sentinel=False)[0]
+        for position in range(min(len(columns), COMPARED_COLUMNS))
+    }
+    causes: list[tuple[Array, Array]] = []
+    redundant = set()
+    for position, values in sorted(codes.items(), key=lambda item: -item[1].max()):
+        if any(np.array_equal(values[firsts][cause], values) for cause, firsts in causes):
+            redundant.add(position)
+        elif len(values) - (values.max() + 1) >= CONFIRMATIONS:
+            causes.append((values, np.unique(values, return_index=True)[1]))
+    return redundant

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lstsq
 
 from featdojo.authoring.verify.columns import RawColumns, joined, sampled, targets
 from featdojo.authoring.verify.data import Splits
@@ -19,6 +18,7 @@ from featdojo.tasks.storage import Array
 
 TOLERANCE = 1e-3  # of the target's standard deviation: room for rounded totals
 DUST = 1e-6
+RIDGE = 1e-10  # just enough to cope with constant and repeated columns
 MAX_ROWS = 3000
 MAX_CELLS = 10_000_000
 MIN_ROWS = 5  # to hold out, and to spare in a fit
@@ -104,7 +104,11 @@ def _pruned(formula: Formula, X: Array, y: Array) -> Formula | None:
     if error > TOLERANCE * y.std():
         return None
     shares = np.abs(formula.weights) * np.nanstd(X[:, formula.terms], axis=0)
-    return _fit(X, y, formula.terms[shares > max(error, DUST * y.std())])
+    needed = shares > max(error, DUST * y.std())
+    if needed.all():
+        return formula
+    smaller = _fit(X, y, formula.terms[needed])
+    return smaller and _pruned(smaller, X, y)
 
 
 def _fit(X: Array, y: Array, terms: Array) -> Formula | None:
@@ -115,9 +119,9 @@ def _fit(X: Array, y: Array, terms: Array) -> Formula | None:
     X, y = X[:, terms][complete], y[complete]
     centre, scale = X.mean(axis=0), X.std(axis=0)
     scale[scale == 0] = 1
-    weights = (
-        lstsq((X - centre) / scale, y - y.mean(), cond=1e-10, lapack_driver="gelsy")[0] / scale
-    )
+    scaled = (X - centre) / scale
+    gram = scaled.T @ scaled + RIDGE * len(y) * np.eye(len(terms))
+    weights = np.linalg.solve(gram, scaled.T @ (y - y.mean())) / scale
     return Formula(terms, weights, float(y.mean() - centre @ weights))
 
 
