@@ -1,7 +1,7 @@
 """The baseline and the reference, between which points are measured."""
 
 from featdojo.errors import FeatdojoError, JudgeError
-from featdojo.evaluator.judge import Judge
+from featdojo.evaluator.judge import BaseJudge
 from featdojo.evaluator.result import Result
 from featdojo.evaluator.submission import Submission, read_submission
 from featdojo.evaluator.verdict import Verdict
@@ -23,7 +23,7 @@ def landmark_score(task: Task, name: str, result: Result) -> float:
     return result.score
 
 
-def judge_landmarks(judge: Judge) -> Landmarks:
+def judge_landmarks(judge: BaseJudge) -> Landmarks:
     """Their scores on the judge's scored split. The cache keeps them."""
     submissions = landmark_submissions(judge.task)
     results = dict(judge.evaluate_all(submissions.values()))

@@ -72,6 +72,7 @@ def _python(module: str, *arguments: object) -> list[str]:
     """A command that runs `module.main` on our libraries, whatever lies in the current folder."""
     ours = str(Path(featdojo.__file__).parents[1])
     users = {Path.cwd(), Path(sys.argv[0] if sys.argv else "").absolute().parent}
+    users = {p for p in users if not p.name.endswith("-packages")}  # Jupyter's launcher lies there
     path = [p for p in sys.path if Path(p).is_absolute() and (p == ours or Path(p) not in users)]
     boot = f"import sys; sys.path[:] = {path!a}; from {module} import main; main(*sys.argv[1:])"
     # Not -I, which would ignore PYTHONHASHSEED.

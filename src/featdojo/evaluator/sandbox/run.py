@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import shutil
 import signal
 import time
 from collections.abc import Iterator
@@ -21,6 +22,8 @@ from featdojo.tasks import Limits
 from featdojo.tasks.storage import Array
 
 KEPT_OUTPUT = 10_000
+FROM_OUTSIDE = (1, SIGKILL, signal.SIGTERM)  # 1 is SIGHUP; a confined child can send no signal
+FULL_DISK = 1 << 20
 KEPT_STACK = 1 << 16
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
@@ -112,6 +115,8 @@ class Run:
         if reply.verdict is None:
             return reply
         self._watchdog.inspect()
+        if not self._watchdog.finding and shutil.disk_usage(self._child.folder).free < FULL_DISK:
+            raise JudgeError("its disk is full.")
         rejection = self._watchdog.finding or Rejected(Verdict(reply.verdict), reply.reason)
         if reply.verdict == "memory_limit":
             rejection = self._watchdog.out_of_memory(reply.reason)
@@ -148,7 +153,7 @@ class Run:
         assert ending is not None
         if ending.cpu_seconds >= self._limits.seconds:
             return self._watchdog.out_of_time()
-        if self._child.confined and ending.status == -SIGKILL:  # it cannot send signals itself
+        if self._child.confined and -ending.status in FROM_OUTSIDE:
             raise JudgeError(
                 "the submission was killed from outside. Is the machine out of memory?"
             )
