@@ -1,0 +1,65 @@
+"""Two versions of a submission, compared on the same validation samples."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from featdojo.evaluator import models, noise
+from featdojo.evaluator.extraction import Extraction
+from featdojo.evaluator.judge import Judge
+from featdojo.evaluator.result import Result
+from featdojo.explain.wording import short
+
+Judged = tuple[Result, Extraction, dict[str, models.Fitted]]
+
+
+@dataclass(frozen=True)
+class LevelChange:
+    name: str
+    old: float
+    new: float
+    better: int  # samples that only the new version gets right, or that it comes closer to
+    worse: int
+
+
+@dataclass(frozen=True)
+class Comparison:
+    filename: str  # of the old version
+    old: float
+    new: float
+    difference: noise.Difference
+    outcome: str  # "better", "worse", "within noise" or "the same"
+    levels: list[LevelChange]
+    added: list[str]
+    removed: list[str]
+
+
+def compare(judge: Judge, filename: str, new: Judged, old: Judged) -> Comparison:
+    task, y = judge.task, judge.data.validation.y
+    ours, theirs = ({n: f.predictions["validation"] for n, f in v[2].items()} for v in (new, old))
+    levels = []
+    for level in task.levels:
+        name, truth = level.name, models.labels(task, level, y).astype(np.float64)
+        now, then = (np.abs(version[name] - truth) for version in (ours, theirs))
+        if task.spec.problem == "classification":
+            now, then = np.sign(now), np.sign(then)
+        before, after = (version[2][name].scores["validation"] for version in (old, new))
+        levels.append(LevelChange(name, before, after, int(sum(now < then)), int(sum(now > then))))
+    before = models.mean_score(task, [level.old for level in levels])
+    after = models.mean_score(task, [level.new for level in levels])
+    difference = noise.difference(task, y, ours, theirs)
+    if difference.beyond_noise:
+        outcome = "better" if task.metric.merit(after) > task.metric.merit(before) else "worse"
+    else:
+        outcome = "within noise" if any(lv.better or lv.worse for lv in levels) else "the same"
+    added, removed = _only_in(new[1], old[1]), _only_in(old[1], new[1])
+    return Comparison(short(filename), before, after, difference, outcome, levels, added, removed)
+
+
+def _only_in(ours: Extraction, theirs: Extraction) -> list[str]:
+    """Column names. Those without a name cannot be matched between versions."""
+    mine, others = (
+        dict.fromkeys(name for m in side.matrices.values() for name in m["train"].names or ())
+        for side in (ours, theirs)
+    )
+    return [short(name) for name in mine if name not in others]

@@ -1,0 +1,103 @@
+"""Training against validation score as a model grows: by depth, by pruning, by rows."""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from featdojo.evaluator.judge import core_count
+from featdojo.explain.rows import Rows
+from featdojo.tasks.storage import Array
+
+PRUNING_STEPS = 60
+
+Scorer = Callable[[Array, Array], float]  # truth, then predictions
+In = TypeVar("In")
+Out = TypeVar("Out")
+
+
+@dataclass(frozen=True)
+class Curve:
+    varied: str
+    sizes: tuple[int, ...]
+    train: tuple[float, ...]
+    validation: tuple[float, ...]
+
+
+def in_threads(work: Callable[[In], Out], items: Iterable[In]) -> list[Out]:
+    """Trees grow without the GIL, so threads use every core and copy no data."""
+    pool = ThreadPoolExecutor(core_count())
+    try:
+        return list(pool.map(work, items))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def refit(model: Any, rows: Rows, **changes: Any) -> Any:
+    """A new model with the same settings, apart from `changes`."""
+    return type(model)(**{**model.get_params(deep=False), **changes}).fit(rows.X, rows.y)
+
+
+def depth_curve(
+    model: Any, train: Rows, validation: Rows, score: Scorer, depths: Sequence[int]
+) -> Curve:
+    def point(depth: int) -> tuple[int, float, float]:
+        fitted = refit(model, train, max_depth=depth)
+        return depth, *_scores(fitted, train, validation, score)
+
+    return _curve("depth", in_threads(point, sorted(depths, reverse=True)))  # slowest first
+
+
+def learning_curve(model: Any, parts: Sequence[Rows], validation: Rows, score: Scorer) -> Curve:
+    """One point for each of these training sets."""
+    points = [(len(part), *_scores(refit(model, part), part, validation, score)) for part in parts]
+    return _curve("training rows", points)
+
+
+def pruning_curve(model: Any, train: Rows, validation: Rows, score: Scorer) -> Curve:
+    """Points of a fitted tree's cost-complexity pruning path, from the root alone to all of it.
+
+    They are the trees that `ccp_alpha` gives. Reading them off the fitted tree saves a fit each.
+    """
+    tree = model.tree_
+    values = tree.value[:, 0]
+    answers = model.classes_[values.argmax(axis=1)] if hasattr(model, "classes_") else values[:, 0]
+    ends = [(rows.y, model.apply(rows.X)) for rows in (train, validation)]
+    is_leaf, points = tree.children_left < 0, {}
+    for stand_in in _pruned(tree, tree.impurity[0] * np.geomspace(1e-6, 1, PRUNING_STEPS)):
+        leaves = len(np.unique(stand_in[is_leaf]))
+        if leaves not in points:
+            seen, unseen = (score(y, answers[stand_in[end]]) for y, end in ends)
+            points[leaves] = leaves, seen, unseen
+    return _curve("leaves", points.values())
+
+
+def _pruned(tree: Any, alphas: Array) -> Iterable[Array]:
+    """For the whole tree and then each alpha: the node that answers for each node once pruned."""
+    left, right = tree.children_left, tree.children_right
+    risk = tree.impurity * tree.weighted_n_node_samples / tree.weighted_n_node_samples[0]
+    layers, nodes = [], np.array([0])
+    while len(forks := nodes[left[nodes] > 0]):
+        layers.append(forks)
+        nodes = np.concatenate([left[forks], right[forks]])
+    yield np.arange(tree.node_count)
+    for alpha in alphas:
+        as_leaf, stand_in = risk + alpha, np.arange(tree.node_count)
+        cost = as_leaf.copy()
+        for forks in reversed(layers):
+            cost[forks] = np.minimum(as_leaf[forks], cost[left[forks]] + cost[right[forks]])
+        for forks in layers:
+            cut = forks[(cost[forks] == as_leaf[forks]) | (stand_in[forks] != forks)]
+            stand_in[left[cut]] = stand_in[right[cut]] = stand_in[cut]
+        yield stand_in
+
+
+def _scores(model: Any, train: Rows, validation: Rows, score: Scorer) -> tuple[float, float]:
+    return score(train.y, model.predict(train.X)), score(validation.y, model.predict(validation.X))
+
+
+def _curve(varied: str, points: Iterable[tuple[int, float, float]]) -> Curve:
+    sizes, train, validation = zip(*sorted(points), strict=True)
+    return Curve(varied, sizes, train, validation)

@@ -1,0 +1,172 @@
+"""Experiments with other columns or other settings. None of them changes the score."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from featdojo.evaluator import models, noise
+from featdojo.evaluator.matrix import LARGEST
+from featdojo.explain.bench import Bench
+from featdojo.explain.curves import (
+    Curve,
+    depth_curve,
+    in_threads,
+    learning_curve,
+    pruning_curve,
+    refit,
+)
+from featdojo.explain.rows import Rows
+from featdojo.explain.staircases import Formula
+from featdojo.tasks import Level
+from featdojo.tasks.storage import Array
+
+DEPTHS = (1, 2, 3, 4, 6, 8, 12, 20)
+ORDERS = 4
+KEPT = (1, 3, 8, 24)
+GRID = 160
+
+Change = Callable[[Array], Array]  # from one feature matrix to another
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The task's score before and after a change to the columns."""
+
+    before: float
+    after: float
+    helps: bool  # by more than noise
+
+
+@dataclass(frozen=True)
+class Regions:
+    """What a level's model answers across the plane when it has only two columns."""
+
+    pair: tuple[int, int]
+    across: Array
+    up: Array
+    answers: Array  # one row for each value of `up`
+    score: float
+
+
+class WhatIfs:
+    def __init__(self, bench: Bench, validation_labels: Array) -> None:
+        self.bench = bench
+        self._labels = validation_labels  # of all targets
+
+    def curves(self) -> list[tuple[Level, Curve]]:
+        """For each kind of model. Of trees that differ in depth, the deepest speaks for all."""
+        by_depth = sorted(self.bench.levels, key=lambda lv: lv.params.get("max_depth") or np.inf)
+        kinds = {level.estimator: level for level in by_depth}
+        return [(level, curve) for level in kinds.values() for curve in self._curves(level)]
+
+    def column_orders(self, level: Level) -> list[float]:
+        """The level's score with the columns in their own order, and then in random ones."""
+        bench, rng = self.bench, np.random.default_rng(0)
+        if not level.is_tree or bench.width == 1:
+            return []
+        drawn = [tuple(rng.permutation(bench.width).tolist()) for _ in range(10 * ORDERS)]
+        orders = list(dict.fromkeys([tuple(range(bench.width)), *drawn]))[1 : ORDERS + 1]
+        shuffled = in_threads(lambda o: self._predict(level, lambda X: X[:, list(o)]), orders)
+        return [
+            bench.score(bench.validation.y, p) for p in (self._unchanged[level.name], *shuffled)
+        ]
+
+    def fewer_columns(self, ranking: Sequence[int]) -> tuple[list[int], Trial] | None:
+        """The best of a few ways to keep only the first columns of a ranking."""
+        counts = [count for count in KEPT if count < self.bench.width and count <= len(ranking)]
+        choices = [list(ranking[:count]) for count in counts]
+        trials = in_threads(lambda kept: self._trial(lambda X: X[:, sorted(kept)]), choices)
+        merit = self.bench.task.metric.merit
+        return max(zip(choices, trials, strict=True), key=lambda c: merit(c[1].after), default=None)
+
+    def combined(self, pair: tuple[int, int], formula: Formula) -> Trial | None:
+        def column(X: Array) -> Array:
+            return formula(*X[:, pair].astype(np.float64).T)
+
+        takes_gaps = all(level.is_tree for level in self.bench.levels)
+        for rows in (self.bench.small_train, self.bench.validation):
+            values = column(rows.X)
+            if (np.abs(values) > LARGEST).any() or (np.isnan(values).any() and not takes_gaps):
+                return None
+        return self._trial(lambda X: np.column_stack([X, column(X)]))
+
+    def standardised(self) -> Trial | None:
+        """Only for models that mind the scale of a column."""
+        if all(lv.is_tree or lv.estimator == "LinearRegression" for lv in self.bench.levels):
+            return None
+        seen = self.bench.small_train.X.astype(np.float64)
+        centre, spread = seen.mean(axis=0), seen.std(axis=0)
+        spread[spread == 0] = 1
+        return self._trial(lambda X: np.clip((X - centre) / spread, -1e9, 1e9))
+
+    def regions(self, level: Level, pair: tuple[int, int]) -> Regions:
+        bench = self.bench
+        model = bench.model(level)
+        if bench.width > 2:
+            model = refit(model, bench.small_train.columns(pair))
+        across, up = (np.linspace(*usual_range(bench.train.column(i)), GRID) for i in pair)
+        points = np.clip(np.dstack(np.meshgrid(across, up)).reshape(-1, 2), -LARGEST, LARGEST)
+        score = bench.score(bench.validation.y, model.predict(bench.validation.X[:, pair]))
+        return Regions(pair, across, up, model.predict(points).reshape(GRID, GRID), score)
+
+    def _curves(self, level: Level) -> list[Curve]:
+        bench, model = self.bench, self.bench.model(level)
+        train, validation = bench.small_train, bench.validation
+        if not level.is_tree:
+            fewest = max(10, level.params.get("n_neighbors", 0))
+            sizes = {max(fewest, len(train) // part) for part in (8, 4, 2, 1)}
+            parts = [train.sample(size, by_class=bench.classifies) for size in sizes]
+            return [learning_curve(model, parts, validation, bench.score)]
+        grown = max(tree.get_depth() for tree in getattr(model, "estimators_", [model]))
+        own = {lv.params.get("max_depth") or max(1, grown) for lv in bench.levels if lv.is_tree}
+        curves = [depth_curve(model, train, validation, bench.score, sorted({*DEPTHS, *own}))]
+        if hasattr(model, "tree_") and grown:
+            curves.append(pruning_curve(model, bench.train, validation, bench.score))
+        return curves
+
+    @cached_property
+    def _unchanged(self) -> dict[str, Array]:
+        """Each level's predictions, trained on the same rows as the what-ifs."""
+        bench = self.bench
+        real = {name: fit.predictions["validation"] for name, fit in bench.fitted.items()}
+        return real if bench.small_train is bench.train else real | self._predict_all(lambda X: X)
+
+    def _predict(self, level: Level, change: Change) -> Array:
+        train = self.bench.small_train
+        model = refit(self.bench.model(level), Rows(change(train.X), train.y))
+        return np.asarray(model.predict(change(self.bench.validation.X)))
+
+    def _predict_all(self, change: Change) -> dict[str, Array]:
+        levels = self.bench.levels
+        predicted = in_threads(lambda level: self._predict(level, change), levels)
+        return {level.name: p for level, p in zip(levels, predicted, strict=True)}
+
+    def _trial(self, change: Change) -> Trial:
+        task, old = self.bench.task, self._unchanged
+        new = old | self._predict_all(change)
+        before, after = self._task_score(old), self._task_score(new)
+        better = task.metric.merit(after) > task.metric.merit(before)
+        helps = better and noise.difference(task, self._labels, new, old).beyond_noise
+        return Trial(before, after, helps)
+
+    def _task_score(self, predictions: noise.Predictions) -> float:
+        task = self.bench.task
+        scores = [
+            self.bench.score(models.labels(task, level, self._labels), predictions[level.name])
+            for level in task.levels
+        ]
+        return models.mean_score(task, scores)
+
+
+def usual_range(values: Array) -> tuple[float, float]:
+    """Where to look, so that a few far outliers do not squeeze the rest into a corner."""
+    known = values[np.isfinite(values)]
+    if not len(known):
+        return 0.0, 1.0
+    low, inner_low, inner_high, high = np.quantile(known, [0, 0.01, 0.99, 1]).tolist()
+    if reach := (inner_high - inner_low) / 4:
+        low, high = max(low, inner_low - reach), min(high, inner_high + reach)
+    margin = max((high - low) / 50, abs(high) * 1e-9) if high > low else max(0.5, abs(high) / 10)
+    return low - margin, high + margin
