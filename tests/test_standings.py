@@ -115,6 +115,13 @@ def test_intervals_cover_95_percent_and_equals_are_told_apart_5_percent(task, sk
     assert 0.025 <= told_apart / rounds <= 0.08
 
 
+def test_intervals_hold_for_scores_near_perfect_too():
+    noises = [noise_of(simulated({"a": 0.995}, seed, landmarks=[0.6]))["a"] for seed in range(150)]
+    assert np.mean([noise.low <= 0.995 <= noise.high <= 1 for noise in noises]) >= 0.92
+    flawless = noise_of(simulated({"a": 1.0}))["a"]
+    assert 0.98 < flawless.low < flawless.high == 1
+
+
 def test_rank_ranges_hold_the_true_rank():
     skills = {str(rank): 0.9 - 0.015 * rank for rank in range(1, 13)}
     spans = [

@@ -29,10 +29,14 @@ def with_honest_ranks(board: Board, select: int | None = None) -> Board:
         merits = _merits(board.single, values)
     else:
         values = merits = np.round(np.sum([points for _, points in per_task], axis=0), 12)
-    errors = np.transpose([scores.std(axis=1) for scores, _ in per_task]).tolist()
+    errors = np.transpose([scores.std(axis=1) for scores, _ in per_task])
+    ends = interval(values)
+    if board.single and board.single.task.spec.problem == "classification":
+        wilson = _wilson(board.single.y, np.array([line.merit for line in scored]), errors[:, 0])
+        ends = np.array([np.minimum(ends[0], wilson[0]), np.maximum(ends[1], wilson[1])])
     noises = [
         Noise(low, high, tuple(error))
-        for (low, high), error in zip(interval(values).T.tolist(), errors, strict=True)
+        for low, high, error in zip(*ends.round(12).tolist(), errors.tolist(), strict=True)
     ]
     if ranked := [at for at, line in enumerate(scored) if line.rank]:
         observed = np.array([scored[at].merit for at in ranked])
@@ -71,6 +75,19 @@ def _scores(part: TaskResults, results: Sequence[Result]) -> Array:
         for start in range(0, len(results), step)
     )
     return np.vstack([resampled_scores(part.task, part.y, block, seed=seed) for block in blocks])
+
+
+def _wilson(y: Array, rates: Array, errors: Array) -> Array:
+    """Wilson's interval, at the sample size that gives the bootstrap's standard error.
+
+    Resampling cannot draw mistakes that it has not seen, so alone it is too sure of a score near 1.
+    """
+    counts = np.unique(y, return_counts=True)[1]
+    flawless = np.full(len(rates), (1 / counts).sum() / len(counts) ** 2)
+    spread = rates * (1 - rates)
+    pull = Z_95**2 * np.divide(errors**2, spread, out=flawless, where=spread > 0)
+    reach = np.sqrt(pull * spread + pull**2 / 4)
+    return np.asarray((rates + pull / 2 + np.array([-reach, reach])) / (1 + pull))
 
 
 def _merits(part: TaskResults, scores: Array) -> Array:
