@@ -1,16 +1,24 @@
 """`featdojo check` and `featdojo score`: a contestant's own file, on the validation split."""
 
+import contextlib
+import json
+import time
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
+import msgspec
 
+from featdojo.cli.feedback import say_feedback, say_result
 from featdojo.cli.options import entry_option, file_argument, json_option, task_argument
 from featdojo.cli.output import say, say_json
+from featdojo.text import one_line
 
 if TYPE_CHECKING:
+    from featdojo.evaluator.judge import Judge
     from featdojo.evaluator.result import Result
-    from featdojo.tasks import Task
+    from featdojo.practice.feedback import Feedback
 
 
 @click.command()
@@ -18,9 +26,22 @@ if TYPE_CHECKING:
 @file_argument
 @json_option
 @entry_option
-def check(task_name: str, file: Path, as_json: bool, entry: str) -> int:
+@click.option("--show-code", is_flag=True, help="Print the code that runs: of a notebook, a part.")
+def check(task_name: str, file: Path, as_json: bool, entry: str, show_code: bool) -> int:
     """Validate FILE without scoring it."""
-    return _judge(task_name, file, entry, as_json, fit=False)
+    with _judge(task_name) as judge:
+        from featdojo.evaluator.submission import read_submission
+
+        submission = read_submission(file, judge.task.limits, entry)
+        if show_code and submission.code and not as_json:
+            say(f"# What the judge runs of {one_line(submission.filename)}:", dim=True)
+            say(submission.code.rstrip() + "\n")
+        result = judge.check(submission)
+    if as_json:
+        say_json(result.to_json() | ({"code": submission.code} if show_code else {}))
+    else:
+        say_result(judge.task, result)
+    return result.verdict.exit_status
 
 
 @click.command()
@@ -28,49 +49,57 @@ def check(task_name: str, file: Path, as_json: bool, entry: str) -> int:
 @file_argument
 @json_option
 @entry_option
-def score(task_name: str, file: Path, as_json: bool, entry: str) -> int:
-    """Score FILE on the validation split."""
-    return _judge(task_name, file, entry, as_json, fit=True)
+@click.option("--watch", is_flag=True, help="Score again on each save. --json: a document a line.")
+def score(task_name: str, file: Path, as_json: bool, entry: str, watch: bool) -> int:
+    """Score FILE on the validation split, and keep the run in your history."""
+    if watch:
+        _watch(task_name, file, entry, as_json)
+        return 0
+    with _judge(task_name) as judge:
+        from featdojo.evaluator.submission import read_submission
+        from featdojo.practice.feedback import give_feedback
+
+        submission = read_submission(file, judge.task.limits, entry)
+        result = judge.evaluate(submission)
+        feedback = give_feedback(judge, submission, result)
+    if as_json:
+        say_json(_document(result, feedback))
+    else:
+        say_feedback(judge.task, task_name, result, feedback)
+    return result.verdict.exit_status
 
 
-def _judge(task_name: str, file: Path, entry: str, as_json: bool, *, fit: bool) -> int:
+def _watch(task_name: str, file: Path, entry: str, as_json: bool) -> None:
+    """Runs until Ctrl-C."""
+    with _judge(task_name, keep_spare=True) as judge:
+        from featdojo.practice.feedback import give_feedback
+        from featdojo.practice.watch import Notice, Watcher
+
+        say(f"Watching {file}. Save it to score it again; Ctrl-C stops.", err=as_json, dim=True)
+        for event in Watcher(judge, file, entry):
+            if isinstance(event, Notice):
+                say(event.text, err=as_json, dim=True)
+                continue
+            feedback = give_feedback(judge, event.submission, event.result)
+            if as_json:
+                click.echo(json.dumps(_document(event.result, feedback), allow_nan=False))
+            else:
+                say(f"\n--- {time.strftime('%H:%M:%S')} ---", fg="cyan")
+                say_feedback(judge.task, task_name, event.result, feedback)
+
+
+@contextlib.contextmanager
+def _judge(task_name: str, *, keep_spare: bool = False) -> Iterator["Judge"]:
     from featdojo.evaluator.sandbox.launcher import Sandbox
     from featdojo.tasks import load_task
 
     task = load_task(task_name)
-    with Sandbox() as sandbox:
+    with Sandbox(keep_spare=keep_spare) as sandbox:  # it starts while the rest is imported
         from featdojo.evaluator.judge import Judge
-        from featdojo.evaluator.submission import read_submission
         from featdojo.tasks.splits import load_data
 
-        submission = read_submission(file, task.limits, entry)
-        judge = Judge(task, load_data(task), sandbox)
-        result = judge.evaluate(submission) if fit else judge.check(submission)
-    if as_json:
-        say_json(result.to_json())
-    else:
-        say_result(task, result)
-    return result.verdict.exit_status
+        yield Judge(task, load_data(task), sandbox)
 
 
-def say_result(task: "Task", result: "Result") -> None:
-    if result.output:
-        say("Your code printed:", dim=True)
-        say(result.output.rstrip() + "\n")
-    for warning in result.warnings:
-        say(f"Warning: {warning}\n", fg="yellow")
-    if not result.ok:
-        say(result.verdict.label, fg="red", bold=True)
-        say(result.message)
-        return
-    width = max(map(len, result.levels))
-    for name, level in result.levels.items():
-        points = "" if level.score is None else f"  {level.score:.4f}"
-        say(f"{name:{width}}{points}  {level.features:,} feature{'s' * (level.features > 1)}")
-    if result.score is None:
-        say("OK: the features are valid.", fg="green", bold=True)
-    else:
-        direction = "" if task.metric.higher_is_better else ", lower is better"
-        say(f"Score {result.score:.4f} ({task.metric.label} on validation{direction})", bold=True)
-    where = "in the sandbox" if result.isolated else "without a sandbox"
-    say(f"Your code took {result.seconds:.2f} s {where}.", dim=True)
+def _document(result: "Result", feedback: "Feedback") -> dict[str, Any]:
+    return {**result.to_json(), **msgspec.to_builtins(feedback)}
