@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -61,8 +62,9 @@ def import_task(folder: Path, paths: Sequence[Path], request: Request) -> Import
     with writing.new_folder(folder) as draft:
         writing.write_texts(draft, texts)
         (draft / "data").mkdir()
-        for name, split in splits.items():
-            write_split(draft / "data" / f"{name}.npz", split)
+        files = [draft / "data" / f"{name}.npz" for name in splits]
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(write_split, files, splits.values()))
     return Imported(spec, target, splits, how, samples.kinds, remarks)
 
 

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from featdojo.authoring.request import Remarks, Request, counted, quoted, some
 from featdojo.authoring.target import Target
 from featdojo.errors import FeatdojoError
 from featdojo.tasks.splits import SplitName
-from featdojo.tasks.storage import Array, Split
+from featdojo.tasks.storage import Array, Inputs, Split
 
 NAMES: tuple[SplitName, ...] = ("train", "validation", "test")
 MIN_ROWS = 6
@@ -72,7 +73,8 @@ def _divide_all(
         places = _by_group(order, _strata(whole, target), request.shares, rng)
         rows = _rows_by_place(places, rng.permutation(len(whole)))
         how = f"at random, with each {quoted(request.group)} in one split only"
-    return {name: whole.take(own) for name, own in zip(NAMES, rows, strict=True)}, how
+    with ThreadPoolExecutor() as pool:
+        return dict(zip(NAMES, pool.map(whole.take, rows), strict=True)), how
 
 
 def _complete(
@@ -115,16 +117,26 @@ def _sizes(count: int, shares: Sequence[int]) -> list[int]:
 
 def _originals(whole: Split) -> Array:
     """For each row the first one with the same inputs, whose split it must share."""
-    if whole.is_table:
-        hashes = pd.util.hash_pandas_object(whole.X, index=False).to_numpy()
-    else:
-        hashes = np.array([hash(sample.tobytes()) for sample in whole.X])
-    codes, distinct = pd.factorize(hashes)
-    rows = np.arange(len(whole))
-    if len(distinct) < (1 - FEW_COPIES) * len(whole):
-        return rows
-    first: Array = rows[np.diff(np.maximum.accumulate(codes), prepend=-1) > 0][codes]
-    return first
+    originals, X = np.arange(len(whole)), whole.X
+    suspects = np.arange(len(whole))
+    if whole.is_table:  # a few numbers are quick to compare, and clear most rows
+        few = [at for at, kind in enumerate(X.dtypes) if kind.kind in "fiM"][:3]
+        hashes = _hashes(X.iloc[:, few or [0]])
+        ordered = np.sort(hashes)
+        repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+        suspects = np.flatnonzero(pd.Index(hashes).isin(repeated))
+        X = X.iloc[suspects]
+    codes, distinct = pd.factorize(_hashes(X))
+    if len(suspects) - len(distinct) <= FEW_COPIES * len(whole):
+        is_first = np.diff(np.maximum.accumulate(codes), prepend=-1) > 0
+        originals[suspects] = suspects[is_first][codes]
+    return originals
+
+
+def _hashes(X: Inputs) -> Array:
+    if isinstance(X, np.ndarray):
+        return np.array([hash(sample.tobytes()) for sample in X])
+    return np.asarray(pd.util.hash_pandas_object(X, index=False))
 
 
 def _rows_by_place(places: Array, order: Array) -> list[Array]:

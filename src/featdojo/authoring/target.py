@@ -36,7 +36,7 @@ def encode_labels(
 ) -> tuple[Target, dict[SplitName, Split]]:
     name, parts = samples.target, samples.parts
     labels = _plain(name, np.concatenate([part.y for part in parts.values()]), remarks)
-    if (labels == labels[0]).all():
+    if all((part == labels[0]).all() for part in (labels[:1000], labels)):
         raise FeatdojoError(
             f"The target {quoted(name)} is {quoted(labels[0])} in every row: a single class. "
             "A task needs at least two different values to tell apart."

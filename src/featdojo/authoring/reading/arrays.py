@@ -31,7 +31,7 @@ SPLIT_NAMES: dict[str, SplitName] = {
     **dict.fromkeys(("val", "valid", "validation", "dev"), "validation"),
     "test": "test",
 }
-TABLE_OPTIONS = ("drop", "group", "time", "split_column", "sheet", "text")
+TABLE_OPTIONS = ("drop", "group", "time", "split_column", "sheet", "text", "missing")
 FACTORY_LAYOUT = '{"train": {id: (array, label)}, "val": {…}} or {"test": {…}}'
 
 
@@ -132,11 +132,18 @@ def read_pickles(paths: Sequence[Path], request: Request, remarks: Remarks) -> S
         raise FeatdojoError(
             f'{paths[0]} has no "train" split. Give both files: --data FILE --data FILE.'
         )
-    if "test" in parts and len(set(parts["test"].y.tolist())) < 2:  # None, or a placeholder
+    if "test" in parts and not _are_labels(parts["test"].y, parts["train"].y):
         del parts["test"]
         remarks.warnings.append("Left out the test samples, which have no labels.")
     _check_parts(paths[0], parts)
     return Samples(parts, "label", is_factory=parts["train"].X.ndim == 3)
+
+
+def _are_labels(hidden: Array, train: Array) -> bool:
+    """In a label's place, a test file may hold None, one placeholder, or each sample's id."""
+    own, known = set(hidden.tolist()), set(train.tolist())
+    has_classes = len(known) <= min(20, len(train) / 3)
+    return len(own) > 1 and not (has_classes and len(own - known) > len(known))
 
 
 def _pickled_splits(path: Path) -> dict[SplitName, list[Any]]:

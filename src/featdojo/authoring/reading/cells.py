@@ -4,8 +4,10 @@ A value that could be read in two ways is settled by an option, else by the rest
 by the rest of the file. If none of them settles it, the coach is asked.
 """
 
+import os
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from typing import NoReturn, TypeVar
 
 import numpy as np
@@ -14,7 +16,7 @@ import pyarrow.compute as pc
 
 from featdojo.authoring.reading import dates, numbers
 from featdojo.authoring.reading.dates import DateParts
-from featdojo.authoring.reading.grid import BLANK, NO_VALUE, Column, Grid
+from featdojo.authoring.reading.grid import BLANK, NO_VALUE, Column, Grid, factorised
 from featdojo.authoring.reading.numbers import SAMPLE, Digits, cast
 from featdojo.authoring.request import DateOrder, Remarks, Request, quoted
 from featdojo.errors import FeatdojoError
@@ -30,7 +32,10 @@ def is_text(column: Column) -> bool:
 
 
 def is_among(text: Column, words: Iterable[str]) -> Column:
-    return pc.is_in(pc.ascii_lower(text), pa.array(list(words), text.type))
+    """True for these words in any usual letter case, which is quicker than lowering the text."""
+    cased = {spelled for word in words for spelled in (word, word.upper(), word.title())}
+    cased |= {word.title()[:2] + word[2:].upper() for word in cased}  # NaN, NaT
+    return pc.is_in(text, pa.array(cased, text.type))
 
 
 def _blanked(text: Column, words: Iterable[str]) -> Column:
@@ -42,7 +47,11 @@ def typed_columns(
     grid: Grid, as_text: Collection[int], request: Request, remarks: Remarks
 ) -> list[Column]:
     reader = _Reader(grid, request, remarks)
-    found = [reader.recognise(at, at in as_text) for at in range(len(grid.columns))]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:  # Arrow works without the GIL
+        found = list(
+            pool.map(lambda at: reader.recognise(at, at in as_text), range(len(grid.names)))
+        )
+    remarks.warnings += [reader.warnings[at] for at in sorted(reader.warnings)]
     marks = {at: cells.marks() for at, cells in enumerate(found) if isinstance(cells, Digits)}
     orders = {at: cells.orders() for at, cells in enumerate(found) if isinstance(cells, DateParts)}
     all_marks, all_orders = set().union(*marks.values()), set().union(*orders.values())
@@ -63,40 +72,53 @@ class _Reader:
     grid: Grid
     request: Request
     remarks: Remarks
+    warnings: dict[int, str] = field(default_factory=dict)  # by column
 
     def recognise(self, at: int, as_text: bool) -> Column | Digits | DateParts:
         """The finished column, or its parts where the rest of the file may have a say."""
         column = self.grid.columns[at]
-        if not is_text(column) and not (as_text or self.request.missing):
-            is_float = pa.types.is_float64(column.type)
-            return numbers.whole_if_possible(column) if is_float else column
-        if not (as_text or self.request.missing) and (found := _standard(column)) is not None:
-            return found
-        text = pc.utf8_trim_whitespace(column.cast(pa.large_string()))
-        if self.request.missing:
-            text = pc.if_else(pc.is_in(text, pa.array(self.request.missing)), None, text)
-        if not as_text and (found := self._values(at, _blanked(text, NO_VALUE))) is not None:
-            return found
-        return _categories(_blanked(text, BLANK))
+        if is_text(column) or as_text:
+            is_plain = not (as_text or self.request.missing or column.null_count == len(column))
+            if is_plain and (found := _standard(column)) is not None:
+                return found
+            text = self._without_missing(pc.utf8_trim_whitespace(column.cast(pa.large_string())))
+            found = None if as_text else self._values(at, text)
+            return _categories(_blanked(text, BLANK)) if found is None else found
+        column = self._without_missing(column)
+        return numbers.whole_if_possible(column) if pa.types.is_float64(column.type) else column
+
+    def _without_missing(self, column: Column) -> Column:
+        for value in self.request.missing:
+            if (same := cast(pa.array([value.strip()]), column.type)) is not None:
+                column = pc.if_else(pc.is_in(column, same), None, column)
+        return column
 
     def _values(self, at: int, text: Column) -> Column | Digits | DateParts | None:
-        present = text.drop_null()
-        if not len(present):
+        """Anything but text. A sample says what is worth trying on the whole column."""
+        sample = _sample(text)
+        if not len(sample):
             return None
+        is_truth = pc.all(is_among(sample, _TRUTHS)).as_py()
+        if not (
+            is_truth or _is_most(pc.match_substring_regex(sample, r"[0-9\x{ff10}-\x{ff19}]|^-?inf"))
+        ):
+            return None
+        is_number = numbers.bare_digits(sample) or _is_most(
+            numbers.find_digits(sample).text.is_valid()
+        )
+        if not (is_truth or is_number or _is_most(dates.find_dates(sample).are_dates())):
+            return None
+        text = _blanked(text, NO_VALUE)
         if (found := _standard(text)) is not None:
             return found
-        sample = present.take(
-            np.linspace(0, len(present) - 1, min(SAMPLE, len(present)), dtype=int)
-        )
-        if pc.all(is_among(sample, _TRUTHS)).as_py() and pc.all(is_among(present, _TRUTHS)).as_py():
-            return pc.if_else(text.is_valid(), is_among(text, _TRUTHS[::2]), None)
-        if 2 * numbers.find_digits(sample).text.null_count < len(sample):
+        if is_truth:
+            truths = pc.if_else(text.is_valid(), is_among(text, _TRUTHS[::2]), None)
+            return truths if pc.all(is_among(text.drop_null(), _TRUTHS)).as_py() else None
+        if is_number:
             digits = numbers.find_digits(text)
             return digits if self._all_are(at, "number", text, digits.text.is_valid()) else None
-        if 2 * _are_dates(dates.find_dates(sample)).sum() > len(sample):
-            parts = dates.find_dates(text)
-            return parts if self._all_are(at, "date", text, pa.array(_are_dates(parts))) else None
-        return None
+        parts = dates.find_dates(text)
+        return parts if self._all_are(at, "date", text, pa.array(parts.are_dates())) else None
 
     def _all_are(self, at: int, kind: str, text: Column, fits: Column) -> bool:
         odd = np.flatnonzero(np.asarray(pc.and_not(text.is_valid(), fits)))
@@ -106,7 +128,7 @@ class _Reader:
         is_slip = len(odd) <= max(1, (1 - MOSTLY) * (len(text) - text.null_count))
         if is_slip and (len(odd) == 1 or pc.count_distinct(text).as_py() > FEW_VALUES):
             self._refuse(at, odd[0], finding)
-        self.remarks.warnings.append(f"{finding} The whole column is kept as text.")
+        self.warnings[at] = f"{finding} The whole column is kept as text."
         return False
 
     def numbers(self, at: int, digits: Digits, shown: str | None, has_marks: bool) -> Column:
@@ -126,8 +148,8 @@ class _Reader:
 
     def dates(self, at: int, parts: DateParts, shown: set[DateOrder]) -> Column:
         own = parts.orders()
-        proven = None if parts.short_year else min(own) if own else parts.usual or _only(shown)
-        order = self.request.dates or proven
+        hints = {min(own)} if own else shown | parts.usual
+        order = self.request.dates or (None if parts.short_year else _only(hints))
         if not order and (row := parts.first_ambiguous()) >= 0:
             more = " or --dates year-first" if parts.short_year else ""
             raise FeatdojoError(
@@ -135,7 +157,7 @@ class _Reader:
                 f"--dates day-first or --dates month-first{more}."
             )
         values = parts.values(order or "day-first")
-        if len(wrong := np.flatnonzero(np.asarray(values.is_null()) & _are_dates(parts))):
+        if len(wrong := np.flatnonzero(np.asarray(values.is_null()) & parts.are_dates())):
             finding = f"{self._cell(at, wrong[0])} is not a date when read {order}."
             self._refuse(at, wrong[0], finding)
         return values
@@ -155,24 +177,27 @@ class _Reader:
 _TRUTHS = ("true", "false", "wahr", "falsch", "vrai", "faux", "verdadero", "falso")
 
 
+def _is_most(flags: Column) -> bool:
+    return bool(np.asarray(flags).mean() > 0.5)
+
+
+def _sample(text: Column) -> Column:
+    """Cells with a value, from all over the column."""
+    rows = np.flatnonzero(~np.asarray(is_among(text, NO_VALUE)) & np.asarray(text.is_valid()))
+    return text.take(rows[:: max(1, len(rows) // SAMPLE)])
+
+
 def _standard(text: Column) -> Column | Digits | None:
     """The quick way, for a column that a program wrote."""
     if (whole := cast(text, pa.int64())) is not None:
         return whole
-    if (floats := cast(text, pa.float64())) is not None:
-        return Digits(text, floats=floats)
-    return cast(text, dates.TIMESTAMP)
-
-
-def _are_dates(parts: DateParts) -> Column:
-    orders: tuple[DateOrder, ...] = ("day-first", "month-first", "year-first")
-    return np.any([np.asarray(parts.values(order).is_valid()) for order in orders], axis=0)
+    return numbers.bare_digits(text) or cast(text, pa.bool_()) or cast(text, dates.TIMESTAMP)
 
 
 def _categories(text: Column) -> Column:
     """Text that looks the same is the same, however its accents and spaces are stored."""
     if pc.all(pc.string_is_ascii(text)).as_py() is not False:
         return text
-    distinct = pc.unique(text)
+    codes, distinct = factorised(text)
     plain = pc.replace_substring(pc.utf8_normalize(distinct, "NFC"), "\xa0", " ")
-    return plain.take(pc.index_in(text, distinct))
+    return plain.take(codes)

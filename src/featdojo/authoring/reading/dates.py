@@ -1,12 +1,13 @@
 """Dates as people write them: 2024-01-31, 31.01.2024, 1/31/24 2:05 PM, 31 Jan 2024."""
 
 from dataclasses import dataclass
+from typing import Any, get_args
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from featdojo.authoring.reading.grid import Column
+from featdojo.authoring.reading.grid import Column, factorised
 from featdojo.authoring.request import DateOrder
 from featdojo.tasks.storage import Array
 
@@ -18,24 +19,29 @@ _DATE = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     rf"(?P<a>\d{{4}}|\d\d?|{_MONTH})(?:st|nd|rd|th)?(?P<gap>[-/.年]| )[ ]?"
     rf"(?P<b>\d\d?|{_MONTH})(?:st|nd|rd|th)?[-/., 月] ?(?P<c>\d{{4}}|\d\d?)[.日]?"
-    r"(?:(?:t|,? +)(?P<hour>[01]?\d|2[0-4])[:.](?P<minute>[0-5]\d)"
-    r"(?:[:.](?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|gmt)?(?:(?P<side>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?)?$"
+    r"(?:(?:t|,? +)(?P<hour>[01]?\d|2[0-4]))?$"
+)
+_CLOCK = (
+    r"^(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
+    r" ?(?:z|utc|gmt)?(?:(?P<side>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?$"
 )
 
 
 @dataclass(frozen=True)
 class DateParts:
-    """Each cell's three numbers in the order written, and its time of day. NaN for no date."""
+    """A column's dates, before it is known whether the day or the month comes first."""
 
+    # Per row: which of the different spellings below it has, and the seconds since midnight.
+    spelling: Array
+    seconds: Array  # NaN where the row holds no date
+    # Per spelling: the three numbers in the order written, and what it says about them.
     a: Array
     b: Array
     c: Array
-    seconds: Array
     year_first: Array
-    open: Array  # true where the spelling does not say which of a and b is the month
-    month_first: Array  # true where it says a
-    usual: DateOrder | None  # the order that this spelling has wherever it is used
+    month_first: Array
+    open: Array  # true where it says nothing
+    usual: set[DateOrder]  # the order that such spellings have wherever they are used
     short_year: bool  # as in 24-01-05, where even the year could be at either end
 
     def orders(self) -> set[DateOrder]:
@@ -48,61 +54,92 @@ class DateParts:
     def first_ambiguous(self) -> int:
         """The first row whose value depends on the order, or -1."""
         either = (self.a <= 12) & (self.b <= 12) & (self.a != self.b)
-        rows = np.flatnonzero(self.open & (either | self.short_year))
+        rows = np.flatnonzero((self.open & (either | self.short_year))[self.spelling])
         return int(rows[0]) if len(rows) else -1
+
+    def are_dates(self) -> Array:
+        """The rows that hold a date in one order or another."""
+        exists = np.any([~np.isnat(self._days(order)) for order in get_args(DateOrder)], axis=0)
+        rows: Array = exists[self.spelling] & ~np.isnan(self.seconds)
+        return rows
 
     def values(self, order: DateOrder) -> Column:
         """Timestamps, and null where there is no such day."""
+        midnights = self._days(order).astype("M8[us]")[self.spelling]
+        return pa.array(midnights + np.round(self.seconds * 1e6).astype("m8[us]"), from_pandas=True)
+
+    def _days(self, order: DateOrder) -> Array:
         year_first = self.year_first | (self.open & (order == "year-first") & (self.c < 100))
         month_first = ~year_first & (self.month_first | (self.open & (order == "month-first")))
         year = np.where(year_first, self.a, self.c)
         year = year + np.select([year < 69, year < 100], [2000, 1900])
         month = np.where(month_first, self.a, self.b)
         day = np.select([year_first, month_first], [self.c, self.b], self.a)
-        months = np.nan_to_num((year - 1970) * 12 + month - 1).astype("int64").astype("M8[M]")
-        days = months.astype("M8[D]") + np.nan_to_num(day - 1).astype("int64")
+        months = ((year - 1970) * 12 + month - 1).astype("M8[M]")
+        days = months.astype("M8[D]") + (day - 1)
         exists = (month >= 1) & (month <= 12) & (days.astype("M8[M]") == months)
-        moments = days + np.round(self.seconds * 1e6).astype("int64").astype("m8[us]")
-        return pa.array(moments, TIMESTAMP, mask=~exists)
+        return np.where(exists, days, np.datetime64("NaT", "D"))
 
 
 def find_dates(text: Column) -> DateParts:
-    found = pc.extract_regex(pc.utf8_lower(text), _DATE)
-    part = {field.name: pc.struct_field(found, field.name).fill_null("") for field in found.type}
-    size = {name: np.asarray(pc.binary_length(part[name])) for name in "abc"}
-    named = {name: np.asarray(pc.ascii_is_alpha(part[name])) for name in "ab"}
-    dotted, dashed, spaced = (np.asarray(pc.equal(part["gap"], gap)) for gap in ".- ")
+    # Cut at the first colon, even a million moments have few different halves to work out.
+    halves = pc.split_pattern(text.fill_null(""), ":", max_splits=1)
+    has_clock = np.asarray(pc.list_value_length(halves)) == 2
+    pieces, starts = pc.list_flatten(halves), np.cumsum(1 + has_clock) - 1 - has_clock
+    spelling, part = _extract(pieces.take(starts), _DATE)
+    clock = _extract(pieces.take(starts[has_clock] + 1), _CLOCK)
+
+    hour = np.where(part["hour"] == "", np.nan, _number(part["hour"]))[spelling]
+    seconds = np.where(np.isnan(hour), 0.0, np.nan)
+    seconds[has_clock] = _seconds(hour[has_clock], *clock)
+
+    size = {name: np.char.str_len(part[name]) for name in "abc"}
+    named = {name: np.char.isalpha(part[name]) for name in "ab"}
+    dotted, dashed, spaced = (part["gap"] == gap for gap in ".- ")
     year_first, by_name = (size["a"] == 4) & ~named["a"], named["a"] | named["b"]
-    padded = (size["a"] == 2) & (size["b"] == 2)
-    # 1.2.10 is a version and 4-4-2 a formation.
-    has_year = (
-        year_first | (size["c"] == 4) | ((size["c"] == 2) & (by_name | padded | ~(dotted | dashed)))
-    )
+    # 1.2.10 is a version, and 4-4-20 a score.
+    is_plain = by_name | ((size["a"] == 2) & (size["b"] == 2)) | ~(dotted | dashed)
+    has_year = year_first | (size["c"] == 4) | ((size["c"] == 2) & is_plain)
     is_date = has_year & (by_name | ~spaced)
     is_open = is_date & ~year_first & ~by_name
-    a, b, c = (np.where(is_date, _number(part[name]), np.nan) for name in "abc")
-    usual: DateOrder | None = "day-first" if dotted[is_open].all() else None
-    short_year = bool((is_open & dashed & (size["c"] == 2) & (c <= 31)).any())
-    return DateParts(a, b, c, _seconds(part), year_first, is_open, named["a"], usual, short_year)
+    a, b, c = (_number(part[name]).astype(np.int64) * is_date for name in "abc")
+    usual: set[DateOrder] = {"day-first"} if dotted[is_open].all() else set()
+    short_year = _may_start_with_year(a[is_open], b[is_open], c[is_open], dashed[is_open].all())
+    return DateParts(spelling, seconds, a, b, c, year_first, named["a"], is_open, usual, short_year)
 
 
-def _number(text: Column) -> Array:
+def _may_start_with_year(a: Array, b: Array, c: Array, is_dashed: Any) -> bool:
+    """Years vary less than days, so a column of 24/01/31 and 24/02/05 needs a second look."""
+    if not len(a) or b.max() > 12 or c.max() > 31 or c.min() < 1:
+        return False
+    return bool(np.ptp(a) < np.ptp(c) or (is_dashed and np.ptp(a) == np.ptp(c)))
+
+
+def _extract(text: Column, pattern: str) -> tuple[Array, dict[str, Array]]:
+    """Which of the different values each row has, and each value's groups ("" if no match)."""
+    codes, distinct = factorised(text)
+    found = pc.extract_regex(pc.utf8_lower(distinct), pattern)
+    groups = {field.name: pc.struct_field(found, field.name).fill_null("") for field in found.type}
+    return codes, {name: np.asarray(group).astype("U12") for name, group in groups.items()}
+
+
+def _number(words: Array) -> Array:
     """Digits, or the name of a month. Zero for nothing."""
-    distinct = pc.unique(text)
+    codes, distinct = factorised(pa.array(words, pa.string()))
     values = [
         _MONTHS.index(word[:3]) + 1 if word.isalpha() else float(word or 0)
         for word in distinct.to_pylist()
     ]
-    numbers: Array = np.array(values, float)[np.asarray(pc.index_in(text, distinct))]
+    numbers: Array = np.array(values, float)[codes]
     return numbers
 
 
-def _seconds(part: dict[str, Column]) -> Array:
+def _seconds(hour: Array, codes: Array, part: dict[str, Array]) -> Array:
     """Since midnight; in UTC where a time zone is given."""
-    am, pm = (np.asarray(pc.equal(part["half"], half)) for half in ("am", "pm"))
-    hour = _number(part["hour"])
-    hour = np.where(am | pm, hour % 12 + 12 * pm, hour)
     zone = 60 * _number(part["zone_hour"]) + _number(part["zone_minute"])
-    zone = np.where(np.asarray(pc.equal(part["side"], "-")), -zone, zone)
-    seconds: Array = 60 * (60 * hour + _number(part["minute"]) - zone) + _number(part["second"])
+    minutes = _number(part["minute"]) + np.where(part["side"] == "-", zone, -zone)
+    minutes += 12 * 60 * (part["half"] == "pm")
+    rest = np.where(part["minute"] == "", np.nan, 60 * minutes + _number(part["second"]))
+    hour = hour - 12 * ((part["half"] != "")[codes] & (hour >= 12))
+    seconds: Array = 3600 * hour + rest[codes]
     return seconds

@@ -2,8 +2,9 @@
 
 import csv
 import io
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -22,11 +23,14 @@ from featdojo.tasks.storage import Array
 
 SEPARATORS = "\t;,| "  # of two that fit equally well, the earlier is less likely to be content
 HEAD_CHARACTERS = 1 << 20
-# What Excel saves in, around the world.
+# What Excel most often saves in. Each further candidate makes the guess less sure.
 ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman", "cp850"),
-    *(f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949)),
-    *("gb18030", "big5"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "mac-roman", "gb18030"),
+    *(f"cp{page}" for page in (*range(1250, 1257), 932, 949)),
+)
+ADVICE = (
+    "If it is a .csv or .tsv file, name its --encoding. Other files must end in .xlsx, .parquet, "
+    ".npz or .pickle."
 )
 
 
@@ -38,21 +42,16 @@ class Record(NamedTuple):
 
 def read_delimited(path: Path, request: Request, remarks: Remarks) -> Grid:
     text = _decoded(path, request.encoding, remarks)
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
     csv.field_size_limit(2**31 - 1)
-    heads = {
-        s: list(islice(_records(text[:HEAD_CHARACTERS], s), grid.HEAD_ROWS)) for s in SEPARATORS
-    }
+    start = text[:HEAD_CHARACTERS]
+    heads = {s: list(islice(_records(_lines(start), s), grid.HEAD_ROWS)) for s in SEPARATORS}
     separator = max(SEPARATORS, key=lambda s: _fit([r.cells for r in heads[s]], s, request.target))
     rows = [record.cells for record in heads[separator]]
     at = grid.find_header(str(path), rows, request.target)
     grid.note_title(rows[:at], remarks)
     header = heads[separator][at]
-    body = "".join(text.split("\n", header.last_line)[header.last_line :]).rstrip("\n")
-    refuse_shape(path, body.count("\n") + 1, len(header.cells))
-    columns, lines = _regular_rows(body, separator, header) or _irregular_rows(
-        path, body, separator, header, remarks
+    columns, lines = _regular_rows(path, text.encode(), separator, header) or _irregular_rows(
+        path, list(_lines(text)), separator, header, remarks
     )
     names = [grid.tidy(cell) for cell in header.cells]
     return Grid(str(path), names, columns, lines, usual_mark=None if separator == ";" else ".")
@@ -60,31 +59,36 @@ def read_delimited(path: Path, request: Request, remarks: Remarks) -> Grid:
 
 def _decoded(path: Path, encoding: str | None, remarks: Remarks) -> str:
     content = path.read_bytes()
-    name = encoding or chardet.detect(
-        content, max_bytes=len(content), include_encodings=ENCODINGS, compat_names=False
-    ).get("encoding")
-    if not name:
-        raise FeatdojoError(
-            f"{path} is not a text file. `task new` reads .csv, .tsv, .xlsx, .parquet, .npz and "
-            ".pickle files, and goes by the ending of the name."
-        )
+    name = encoding or chardet.detect(_words(content), include_encodings=ENCODINGS)["encoding"]
     try:
-        text = content.decode(name).removeprefix("\ufeff")
+        text = content.decode(name or "utf-8").removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
-        raise FeatdojoError(f"Cannot read {path} as {name}: {error}. Check --encoding.") from error
-    if not (encoding or name.startswith("utf") or text.isascii()):
+        raise FeatdojoError(f"Cannot read {path} as text: {error}. {ADVICE}") from error
+    if "\0" in text[:32]:
+        raise FeatdojoError(f"Cannot read {path} as text. {ADVICE}")
+    if not (encoding or str(name).lower().startswith("utf") or text.isascii()):
         remarks.notes.append(f"Read the text as {name}. If letters look wrong, use --encoding.")
     return text
 
 
-def _records(text: str, separator: str, above: int = 0, strict: bool = False) -> Iterator[Record]:
-    reader = csv.reader(
-        io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict
+def _words(content: bytes) -> bytes:
+    """A sample that reads like prose. chardet's statistics drown in digits and repeated cells."""
+    start = max(0, int(np.argmax(np.frombuffer(content, np.uint8) > 127)) - 1000)
+    return b" ".join(
+        dict.fromkeys(re.split(rb"[\d.,;\0-\x1f-]+", content[start : start + 200_000]))
     )
-    first = above + 1
+
+
+def _lines(text: str) -> Iterable[str]:
+    return io.StringIO(text, newline=None)
+
+
+def _records(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[Record]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    first = 1
     for cells in reader:
-        yield Record(cells, first, above + reader.line_num)
-        first = above + reader.line_num + 1
+        yield Record(cells, first, reader.line_num)
+        first = reader.line_num + 1
 
 
 def _fit(rows: list[list[str]], separator: str, target: str | None) -> tuple[bool, int]:
@@ -97,40 +101,56 @@ def _fit(rows: list[list[str]], separator: str, target: str | None) -> tuple[boo
     return finds_target, alike
 
 
-def _regular_rows(body: str, separator: str, header: Record) -> tuple[list[Column], Array] | None:
+def _regular_rows(
+    path: Path, content: bytes, separator: str, header: Record
+) -> tuple[list[Column], Array] | None:
     """Arrow is quick, but only for a file in which each line is one full row."""
-    if separator == " " or ('"' in body and (f'{separator} "' in body or '  "' in body)):
+    if separator == " " or (
+        b'"' in content and re.search(rb'[,;|\t] +"', content[:HEAD_CHARACTERS])
+    ):
         return None
+    ends = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
+    count = (ends or content.count(b"\r")) + (content[-1] not in b"\r\n") - header.last_line
+    refuse_shape(path, count, len(header.cells))
     names = [str(at) for at in range(len(header.cells))]
     try:
         table = pyarrow.csv.read_csv(
-            pa.py_buffer(body.encode()),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=16 << 20),
+            pa.py_buffer(content),
+            pyarrow.csv.ReadOptions(
+                column_names=names,
+                skip_rows=header.last_line,
+                block_size=max(1 << 22, len(names) << 12),
+            ),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.large_string()),
+                check_utf8=False,
+                strings_can_be_null=True,
+                null_values=[""],
+            ),
         )
     except pa.ArrowInvalid:
         return None
-    if len(table) != body.count("\n") + 1:
-        return None
-    return table.columns, np.arange(len(table)) + header.last_line + 1
+    lines = np.arange(count) + header.last_line + 1
+    return (table.columns, lines) if len(table) == count else None
 
 
 def _irregular_rows(
-    path: Path, body: str, separator: str, header: Record, remarks: Remarks
+    path: Path, source: list[str], separator: str, header: Record, remarks: Remarks
 ) -> tuple[list[Column], Array]:
-    width, above, source = len(header.cells), header.last_line, body.split("\n")
-    columns: list[list[str]] = [[] for _ in range(width)]
+    width = len(header.cells)
+    refuse_shape(path, len(source), width)
+    values: list[str] = []
     lines, short = [], []
-    for cells, first, last in _records(body, separator, above):
+    for cells, first, last in _records(source, separator):
+        if first <= header.last_line:
+            continue
         if last > first:
-            _check_quotes(
-                path, "\n".join(source[first - above - 1 : last - above]), separator, first
-            )
+            _check_quotes(path, source[first - 1 : last], separator, first)
         if len(cells) > width and grid.filled(cells[width:]):
             raise FeatdojoError(
                 f"{path}, line {first}: {len(cells)} values, but the header names {width} columns: "
-                f"{quoted(source[first - above - 1])}. A value that holds {quoted(separator)} "
+                f"{quoted(source[first - 1].strip())}. A value that holds {quoted(separator)} "
                 "needs quotes around it, and each column needs a name."
             )
         if (
@@ -139,22 +159,22 @@ def _irregular_rows(
             and grid.filled(header.cells[len(cells) :])
         ):
             short.append(first)
-        for column, cell in zip(columns, cells + [""] * (width - len(cells)), strict=False):
-            column.append(cell)
+        values += cells if len(cells) == width else (cells + [""] * width)[:width]
         lines.append(first)
     if short:
         remarks.warnings.append(
             f"{counted(len(short), 'row')} with fewer values than the header (first: line "
             f"{short[0]}). The last columns were taken as missing there."
         )
-    return [pa.array(column, pa.large_string()) for column in columns], np.array(lines, int)
+    columns = [pa.array(values[at::width], pa.large_string()) for at in range(width)]
+    return columns, np.array(lines, int)
 
 
-def _check_quotes(path: Path, record: str, separator: str, line: int) -> None:
+def _check_quotes(path: Path, lines: list[str], separator: str, first: int) -> None:
     """A quote that is left open would swallow the rows after it."""
     try:
-        list(_records(record, separator, strict=True))
+        list(_records(lines, separator, strict=True))
     except csv.Error as error:
         raise FeatdojoError(
-            f"{path}, line {line}: a quote is opened and not closed: {quoted(record)}."
+            f"{path}, line {first}: a quote is opened and not closed: {quoted(lines[0].strip())}."
         ) from error

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from featdojo.authoring.request import Remarks, counted, quoted, some
 from featdojo.errors import FeatdojoError, did_you_mean
@@ -70,7 +71,16 @@ class Grid:
         names = [name for name in self.names if name]
         headless = 2 * sum(map(looks_numeric, names)) > len(names)
         advice = " That looks like data: add a first row of column names." if headless else ""
+        if len(names) == 1 and re.search("[,;]", names[0]):
+            advice = " All stands in one column: in a spreadsheet, split it with Text to Columns."
         return f"Its columns are {some(names, 30)}.{advice}"
+
+
+def factorised(column: Column) -> tuple[Array, Column]:
+    """For each row a position among the column's different values, and those values."""
+    encoded = pc.dictionary_encode(column, null_encoding="encode")
+    encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
+    return np.asarray(encoded.indices), encoded.dictionary
 
 
 def tidy(text: str) -> str:
@@ -101,7 +111,12 @@ def find_header(origin: str, head: Sequence[Sequence[str]], target: str | None) 
     width = median_high(count for count in counts if count)
     naming = [at for at, row in enumerate(head) if names_target(row, target)]
     candidates = naming or range(len(head))
-    return next((at for at in candidates if counts[at] > 0.7 * width), candidates[0])
+    first, *later = [at for at in candidates if counts[at] > 0.7 * width] or candidates[:1]
+    for at in later if naming else ():  # details of an export, then an empty row, then the table
+        is_words = not any(map(looks_numeric, head[at]))
+        if at < first + 20 and not counts[at - 1] and is_words and head[at] != head[first]:
+            return at
+    return first
 
 
 def note_title(head: Sequence[Sequence[str]], remarks: Remarks) -> None:

@@ -1,6 +1,6 @@
 """Numbers as people write them: 1,234.5 and 1.234,5 and (12) and 12- and $12 and 12 kg."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -11,10 +11,11 @@ from featdojo.authoring.reading.grid import Column
 AMBIGUOUS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # one and a bit, or over a thousand?
 SAMPLE = 200
 
+# A unit is spelled as "no digits or punctuation", since Unicode's letters take long to compile.
 _DRESSED = (
     r"^(?P<open>\(?)(?P<sign>[-+]?)(?P<before>(?:[A-Z]{0,2}\p{Sc}|[A-Z]{3} )?) ?(?P<inner>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?(?:[eE][-+]?\d+)?|(?i:inf|infinity))(?P<minus>-?)"
-    r" ?(?P<after>(?:[\pL\p{Sc}%°][\pL\p{Sc}°/.]{0,9}[23]?)?)(?P<close>\)?)$"
+    r" ?(?P<after>(?:[^\d\s!-#&-@[-`{-~][^\d\s!-#&-\-:-@[-`{-~]{0,9}[23]?)?)(?P<close>\)?)$"
 )
 
 
@@ -33,7 +34,7 @@ class Digits:
     text: Column
     factor: Column | None = None  # minus one for a sign that was taken off
     unit: str = ""
-    floats: Column | None = None  # the values under a decimal point, if they are known already
+    known: dict[str, Column] = field(default_factory=dict)  # the values, by decimal mark
 
     def marks(self) -> set[str]:
         """The decimal marks that some value proves to be in use."""
@@ -50,16 +51,12 @@ class Digits:
 
     def values(self, mark: str) -> Column:
         """`mark` settles the values that could be read either way."""
+        if mark in self.known:
+            return self.known[mark]
         other = "," if mark == "." else "."
-        numbers = None
-        if mark == ".":
-            numbers = self.floats or cast(self.text, pa.float64())
-        elif not pc.any(pc.match_substring(self.text, ".")).as_py():
-            numbers = cast(pc.replace_substring(self.text, ",", "."), pa.float64())
-        if numbers is None:
-            fits = pc.match_substring_regex(self.text, _grammar(mark))
-            plain = pc.if_else(fits, _plain(self.text, mark), _plain(self.text, other))
-            numbers = plain.cast(pa.float64())
+        fits = pc.match_substring_regex(self.text, _grammar(mark))
+        plain = pc.if_else(fits, _plain(self.text, mark), _plain(self.text, other))
+        numbers = plain.cast(pa.float64())
         if self.factor is not None:
             numbers = pc.multiply(numbers, self.factor)
         return pc.divide(numbers, 100.0) if self.unit == "%" else numbers
@@ -75,16 +72,26 @@ def cast(text: Column, kind: pa.DataType) -> Column | None:
     try:
         text[:SAMPLE].cast(kind)  # failing is slow, so fail on a few
         return text.cast(kind)
-    except pa.ArrowInvalid:
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
         return None
 
 
+def bare_digits(text: Column) -> Digits | None:
+    """The quick way, for numbers with one kind of decimal mark and no other frills."""
+    if (floats := cast(text, pa.float64())) is not None:
+        return Digits(text, known={".": floats})
+    for part in (text[:SAMPLE], text):
+        if (floats := cast(pc.replace_substring(part, ",", "."), pa.float64())) is None:
+            return None
+    return (
+        None if pc.any(pc.match_substring(text, ".")).as_py() else Digits(text, known={",": floats})
+    )
+
+
 def find_digits(text: Column) -> Digits:
-    if cast(text, pa.float64()) or cast(pc.replace_substring(text, ",", "."), pa.float64()):
-        return Digits(text)
     text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKC"), "[−–]", "-")
     found = pc.extract_regex(pc.replace_substring(text, "’", "'"), _DRESSED)
-    part = {field.name: pc.struct_field(found, field.name) for field in found.type}
+    part = {group.name: pc.struct_field(found, group.name) for group in found.type}
     has = {name: pc.not_equal(piece, "") for name, piece in part.items()}
     # Only one unit is taken off: 5 kg and 500 g are not 5 and 500.
     units = pc.if_else(has["before"], pc.utf8_trim_whitespace(part["before"]), part["after"])

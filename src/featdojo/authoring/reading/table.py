@@ -8,7 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from featdojo.authoring.reading import cells
-from featdojo.authoring.reading.grid import BLANK, UNKNOWN, Column, Grid, without_trimmings
+from featdojo.authoring.reading.grid import (
+    BLANK,
+    UNKNOWN,
+    Column,
+    Grid,
+    factorised,
+    without_trimmings,
+)
 from featdojo.authoring.reading.samples import Samples
 from featdojo.authoring.request import Remarks, Request, counted, quoted, some
 from featdojo.errors import FeatdojoError
@@ -16,6 +23,8 @@ from featdojo.tasks.splits import SplitName
 from featdojo.tasks.storage import Array, Inputs, Split
 
 SPLIT_WORDS: dict[SplitName, str] = {"train": "train", "validation": "val|dev", "test": "test"}
+DATE_WORDS = "date|datum|day|fecha|stamp|time|when"
+SERIAL_DAYS = (20_000, 55_000)  # 1954 to 2050, as spreadsheets count
 
 
 def table_samples(grid: Grid, request: Request, remarks: Remarks) -> Samples:
@@ -94,7 +103,7 @@ def _labelled(grid: Grid, target: int, as_text: bool, remarks: Remarks) -> Grid:
         if len(used):
             remarks.warnings.append(
                 f"Left out {counted(len(used), 'row')} with no value for the target (first: "
-                f"{lost.where(used[0])}, where it is {quoted(lost.cells(used[0])[target])})."
+                f"{lost.where(used[0])})."
             )
     return grid.keep(~lacking)
 
@@ -126,6 +135,8 @@ def _without_sums(grid: Grid, remarks: Remarks) -> Grid:
     )
     if len(grid.lines) < 10 or 2 * sum(sums) <= len(numeric):
         return grid
+    if len(numeric) == 1 and all(column[-1].is_valid for column in grid.columns):  # an outlier
+        return grid
     remarks.notes.append(f"{grid.where(-1)}: left out, as it holds totals.")
     return grid.keep(grid.lines != grid.lines[-1])
 
@@ -142,18 +153,28 @@ def _useful(grid: Grid, inputs: list[int], remarks: Remarks) -> list[int]:
             remarks.notes.append("Left out the first column, which only numbers the rows.")
         else:
             useful.append(at)
-            if (
-                _is_id(column)
-                and len(column) > 10
-                and pc.all(pc.less(column[:-1], column[1:])).as_py()
-            ):
-                remarks.warnings.append(
-                    f"Column {quoted(name)} rises with every row, so it tells where each sample "
-                    f"stood in the file. If it is an id, leave it out with --drop {quoted(name)}."
-                )
+            _warn_of_disguises(name, column, remarks)
     if not useful:
         raise FeatdojoError(f"{grid.origin} has no column left to make features from.")
     return useful
+
+
+def _warn_of_disguises(name: str, column: Column, remarks: Remarks) -> None:
+    if _kind(column) != "number":
+        return
+    if re.search(DATE_WORDS, name.casefold()) and all(
+        SERIAL_DAYS[0] <= extreme.as_py() <= SERIAL_DAYS[1]
+        for extreme in pc.min_max(column).values()
+    ):
+        remarks.warnings.append(
+            f"Column {quoted(name)} was read as numbers, but they look like a spreadsheet's day "
+            "numbers. To get dates, format the column as dates and save the file again."
+        )
+    elif _is_id(column) and len(column) > 10 and pc.all(pc.less(column[:-1], column[1:])).as_py():
+        remarks.warnings.append(
+            f"Column {quoted(name)} rises with every row, so it tells where each sample stood in "
+            f"the file. If it is an id, leave it out with --drop {quoted(name)}."
+        )
 
 
 def _is_id(column: Column) -> bool:
@@ -190,9 +211,9 @@ def _labels(grid: Grid, target: int) -> Array:
             f"date is a class, add --text {name}."
         )
     if cells.is_text(column):  # rows share their few strings, instead of each making its own
-        distinct = pc.unique(column)
+        codes, distinct = factorised(column)
         words: Array = np.array(distinct.to_pylist(), object)
-        return words.take(np.asarray(pc.index_in(column, distinct)))
+        return words.take(codes)
     labels = np.asarray(column)
     if len(rows := np.flatnonzero(np.isinf(labels))):
         raise FeatdojoError(f"{grid.where(rows[0])}: the target {name} is infinite.")

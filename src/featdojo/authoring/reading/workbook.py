@@ -28,7 +28,7 @@ def read_workbook(path: Path, request: Request, remarks: Remarks) -> Grid:
         _refuse_huge(path)
         with CalamineWorkbook.from_path(path) as book:
             names = _named(path, book.sheet_names, request.sheet)
-            sheets = {n: book.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in names}
+            sheets = {name: _rows(book, name, path.suffix.lower() != ".ods") for name in names}
     name = _data_sheet(path, sheets, request.target)
     rows, head = sheets[name], _head(sheets[name])
     if len(sheets) > 1:
@@ -39,6 +39,17 @@ def read_workbook(path: Path, request: Request, remarks: Remarks) -> Grid:
     columns = [column_of([row[index] for row in body]) for index in range(len(head[at]))]
     lines = np.arange(len(body)) + at + 2
     return Grid(str(path), [grid.tidy(c) for c in head[at]], columns, lines, "row", None)
+
+
+def _rows(book: CalamineWorkbook, name: str, can_merge: bool) -> Rows:
+    """A cell that is merged over several rows counts for each of them."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=can_merge)
+    rows: Rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if can_merge else ():
+        if left == right and top < len(rows) and left < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+    return rows
 
 
 def _refuse_huge(path: Path) -> None:
