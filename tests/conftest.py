@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from contest_support import Round
 from hypothesis import settings
 from support import Kit
 
@@ -47,3 +48,9 @@ def confining(sandbox):
 def kit(tmp_path):
     """The real command line, run in an empty folder."""
     return Kit(tmp_path)
+
+
+@pytest.fixture
+def round_(tmp_path):
+    """A running contest on `diagonal` and `rings`, with nobody in it yet."""
+    return Round.copied_to(tmp_path / "mock")

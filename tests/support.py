@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import textwrap
+import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -74,6 +75,15 @@ def real_data(name):
     if not path.is_file():
         pytest.skip(f"needs the real data set {name}; set FEATDOJO_REAL_DATA to its folder")
     return path
+
+
+def wait_until(condition, seconds=120):
+    give_up = time.monotonic() + seconds
+    while not (found := condition()):
+        if time.monotonic() > give_up:
+            pytest.fail("waited in vain")
+        time.sleep(0.02)
+    return found
 
 
 def launch_chromium(playwright):

@@ -5,13 +5,12 @@ import os
 import shutil
 import signal
 import subprocess
-import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
-from support import make_judge, submission
+from support import make_judge, submission, wait_until
 
 from featdojo.evaluator.sandbox.launcher import Sandbox
 from featdojo.tasks import load_task
@@ -51,14 +50,6 @@ def processes_in(temp):
             if str(temp) in " ".join(process.cmdline()) and process.status() != "zombie":
                 found.append(process)
     return found
-
-
-def wait_until(condition):
-    for _ in range(6000):
-        if found := condition():
-            return found
-        time.sleep(0.01)
-    pytest.fail("waited in vain")
 
 
 def test_every_kind_of_entry_in_one_run(kit, temp):

@@ -13,8 +13,10 @@ def __getattr__(name: str) -> Any:
     # Late, because this package is also imported by `--help` and inside the sandbox.
     if name == "load":
         return importlib.import_module("featdojo.api").load
+    if name == "connect":
+        return importlib.import_module("featdojo.api.contest").connect
     raise AttributeError(f"module 'featdojo' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return [*globals(), "load"]
+    return [*globals(), "connect", "load"]

@@ -23,9 +23,12 @@ COMMANDS = {
     "explain": "explain",
     "hint": "practice",
     "history": "history",
+    "submit": "submit",
+    "status": "submit",
     "rank": "rank",
     "board": "board",
     "task": "task",
+    "contest": "contest",
     "doctor": "doctor",
 }
 

@@ -1,0 +1,108 @@
+"""A live contest as a notebook sees it: `contest = featdojo.connect(address, code)`."""
+
+import os
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from featdojo.api.capture import capture
+from featdojo.api.display import without_traceback
+from featdojo.api.loaded import LoadedTask, load
+from featdojo.evaluator.verdict import Verdict
+from featdojo.remote import Document, Server, Unusable
+from featdojo.tasks import Limits
+from featdojo.tasks.folder import HANDOUT_SUFFIX
+from featdojo.text import printable
+
+
+def connect(address: str, code: str) -> "JoinedContest":
+    """Take part in a contest, with the address and the access code from your coach."""
+    with without_traceback():
+        server = Server(address, code)
+        server.overview()  # a wrong address or code shows now
+        return JoinedContest(server)
+
+
+class Entry:
+    """A judged submission. `score` is on the public split, and None if it failed."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self.id: int = document["id"]
+        self.verdict: str = document["verdict"]
+        self.score: float | None = document["score"]
+        self.message: str = document["message"]
+        self.warnings: list[str] = document["warnings"]
+        self.attempts_left: int = document["attempts_left"]
+
+    def to_json(self) -> Document:
+        """The document that `featdojo submit --json` prints."""
+        return self._document
+
+    def __repr__(self) -> str:
+        outcome = (
+            Verdict(self.verdict).label if self.score is None else f"Public score {self.score:.4f}"
+        )
+        again = ", sent before" if self._document["repeated"] else ""
+        headline = f"{outcome} (submission {self.id}{again}). Attempts left: {self.attempts_left}."
+        warnings = [f"Warning: {warning}" for warning in self.warnings]
+        return printable("\n".join(filter(None, [headline, self.message, *warnings])))
+
+
+class JoinedContest:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._downloads = tempfile.TemporaryDirectory(prefix="featdojo-")
+
+    def load(self, task: str) -> LoadedTask:
+        """The contest's task, as `featdojo.load` gives it: statement, data, `score`, `explain`."""
+        with without_traceback():
+            folder = Path(tempfile.mkdtemp(dir=self._downloads.name))
+            with zipfile.ZipFile(self._server.download(task, folder)) as workspace:
+                handout = next(n for n in workspace.namelist() if n.endswith(HANDOUT_SUFFIX))
+                return load(Path(workspace.extract(handout, folder)))
+
+    def submit(self, task: str, features: Any, *, entry: str = "features") -> Entry:
+        """Hand in a function, a transformer or a file, and wait for the verdict."""
+        with without_traceback():
+            if isinstance(features, str | os.PathLike):
+                path = Path(features).expanduser()
+                return Entry(self._server.submit(task, path.name, path.read_bytes(), entry))
+            found = capture(features, sys._getframe(1), Limits())
+            if found.problem:
+                raise Unusable(f"Nothing was sent: {found.problem}")
+            return Entry(self._server.submit(task, "solution.py", found.code.encode(), found.entry))
+
+    def pick(self, number: int, *, chosen: bool = True) -> None:
+        """Make this submission your final entry for its task, or take that choice back."""
+        with without_traceback():
+            self._server.pick(int(number), chosen=chosen)
+
+    def submissions(self) -> pd.DataFrame:
+        """Your own, with verdict, public score and place in the queue."""
+        return pd.DataFrame(
+            [row for task in self._overview()["tasks"] for row in task["submissions"]]
+        )
+
+    def announcements(self) -> pd.DataFrame:
+        return pd.DataFrame(self._overview()["announcements"], columns=["time", "text"])
+
+    def board(self, *, final: bool = False) -> pd.DataFrame:
+        with without_traceback():
+            entries = self._server.board(final=final)["entries"]
+        table = pd.DataFrame(entries, columns=["rank", "name", "points", "submissions"])
+        return table.astype({"rank": "Int64"})
+
+    def _overview(self) -> Document:
+        with without_traceback():
+            return self._server.overview()
+
+    def __repr__(self) -> str:
+        view = self._overview()
+        lines = [f"{view['title']}: {view['name']}", view["closed"] or f"Open until {view['end']}."]
+        lines += [f"{t['name']}: {t['attempts_left']} attempts left" for t in view["tasks"]]
+        return printable("\n".join(lines))

@@ -1,0 +1,141 @@
+"""`featdojo submit` and `featdojo status`: taking part in a contest from a terminal."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from featdojo.cli.options import entry_option, file_argument, json_option, task_argument
+from featdojo.cli.output import say, say_json, say_table
+from featdojo.evaluator.verdict import Verdict
+from featdojo.text import one_line
+
+MAX_READ = 1 << 28
+
+
+server_option = click.option(
+    "--server",
+    required=True,
+    metavar="URL",
+    envvar="FEATDOJO_SERVER",
+    show_envvar=True,
+    help="The contest's address.",
+)
+code_option = click.option(
+    "--code",
+    required=True,
+    metavar="CODE",
+    envvar="FEATDOJO_CODE",
+    show_envvar=True,
+    help="Your access code.",
+)
+
+
+@click.command()
+@task_argument
+@file_argument
+@server_option
+@code_option
+@json_option
+@entry_option
+def submit(task_name: str, file: Path, server: str, code: str, as_json: bool, entry: str) -> int:
+    """Enter FILE in a contest, and wait for the verdict."""
+    from featdojo.remote import Server, Unusable
+
+    places: list[int] = []
+
+    def waiting(state: dict[str, Any]) -> None:
+        if state["place"] not in places[-1:]:
+            places.append(state["place"])
+            say(f"Received as submission {state['id']}; place {places[-1]} in the queue.", err=True)
+
+    with open(file, "rb") as source:
+        content = source.read(MAX_READ)
+    try:
+        state = Server(server, code).submit(task_name, file.name, content, entry, waiting)
+    except Unusable as error:
+        state = {"id": None, "verdict": "invalid", "message": str(error), "warnings": []}
+        state |= {"isolated": None, "score": None, "levels": {}, "refunded": True}
+    if as_json:
+        say_json(state)
+    else:
+        _say_state(state)
+    return Verdict(state["verdict"]).exit_status
+
+
+def _say_state(state: dict[str, Any]) -> None:
+    if state.get("repeated"):
+        say(f"You sent this code before, as submission {state['id']}. It counts once.")
+    if state.get("output"):
+        say("Your code printed:", dim=True)
+        say(state["output"].rstrip() + "\n")
+    for warning in state["warnings"]:
+        say(f"Warning: {warning}\n", fg="yellow")
+    if state["score"] is None:
+        say(Verdict(state["verdict"]).label, fg="red", bold=True)
+        say(state["message"])
+    else:
+        for name, level in state["levels"].items():
+            say(f"{name}  {level['score']:.4f}")
+        say(f"Public score {state['score']:.4f} (submission {state['id']})", bold=True)
+    if state["refunded"]:
+        say("This cost no attempt.")
+    if "attempts_left" in state:
+        say(f"Attempts left: {state['attempts_left']}.", dim=True)
+
+
+@click.command()
+@server_option
+@code_option
+@json_option
+@click.option("--pick", type=int, metavar="NUMBER", help="Make this submission your final entry.")
+@click.option("--unpick", type=int, metavar="NUMBER", help="Take that choice back.")
+@click.option("--download", metavar="TASK", help="Save this task's workspace here, as a zip.")
+def status(
+    server: str,
+    code: str,
+    as_json: bool,
+    pick: int | None,
+    unpick: int | None,
+    download: str | None,
+) -> None:
+    """Show a contest's clock, announcements, your submissions and the board."""
+    from featdojo.remote import Server, version_warnings
+
+    line = Server(server, code)
+    for number, chosen in ((unpick, False), (pick, True)):
+        if number is not None:
+            line.pick(number, chosen=chosen)
+    if download:
+        say(f"Wrote {line.download(download, Path())}.", err=as_json)
+    view = line.overview()
+    view["warnings"] = version_warnings(view)
+    view["board"] = line.board(final=view["published"]) if view["tasks"] else None
+    if as_json:
+        say_json(view)
+    else:
+        _say_status(view)
+
+
+def _say_status(view: dict[str, Any]) -> None:
+    say(one_line(f"{view['title']}: {view['name']}"), bold=True)
+    say(view["closed"] or f"You can submit until {view['end']}. It is now {view['now']}.")
+    for text in (*view["warnings"], *(f"{a['time']}  {a['text']}" for a in view["announcements"])):
+        say(text, fg="yellow")
+    for task in view["tasks"]:
+        say(f"\n{one_line(task['name'])}: {task['attempts_left']} attempts left", bold=True)
+        rows = [_submission_row(row, task["final_entry"]) for row in task["submissions"]]
+        if rows:
+            say_table([">Number", "Received", "File", "Verdict", ">Public", ""], rows)
+    if board := view["board"]:
+        frozen = " (frozen)" if view["frozen"] else ""
+        say(f"\n{'Final' if view['published'] else 'Live'} board{frozen}", bold=True)
+        rows = [[str(e["rank"] or ""), e["name"], f"{e['points']:.1f}"] for e in board["entries"]]
+        say_table([">Rank", "Name", ">Points"], rows)
+
+
+def _submission_row(row: dict[str, Any], final_entry: int | None) -> list[str]:
+    verdict = f"Waiting, place {row['place']}" if row["place"] else row["label"]
+    score = "" if row["score"] is None else f"{row['score']:.4f}"
+    mark = "final entry" if row["id"] == final_entry else ""
+    return [str(row["id"]), row["received"], row["filename"], verdict, score, mark]

@@ -1,0 +1,138 @@
+"""Which submissions count on which board. The boards themselves are those of `rank`."""
+
+import math
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from featdojo.contest import queue, roster, submissions
+from featdojo.contest.errors import Refused
+from featdojo.contest.folder import Contest, FrozenTask, Part
+from featdojo.contest.notices import audit
+from featdojo.contest.submissions import Record
+from featdojo.evaluator.result import Result
+from featdojo.leaderboard.flags import Flag, find_flags
+from featdojo.leaderboard.standings import BASELINE, REFERENCE, Board, TaskResults, standings
+from featdojo.tasks import Metric
+
+
+def live_board(contest: Contest, *, unfrozen: bool = False) -> Board:
+    """Each contestant's best public score. During a freeze, later submissions leave no trace."""
+    with contest.db.reading():
+        freeze = None if unfrozen or contest.published else contest.settings.freeze
+        cutoff = freeze.timestamp() if freeze else math.inf
+        return board_of(contest, submissions.select(contest, _SHOWN, cutoff), "public")
+
+
+def final_board(contest: Contest, records: Sequence[Record] | None = None) -> Board:
+    """Each final entry's private score, and the places gained since the whole live board."""
+    with contest.db.reading():
+        records = records or submissions.select(contest, "1")
+        live, final = board_of(contest, records, "public"), board_of(contest, records, "private")
+    before = {line.name: line.rank for line in live.ranked}
+    moved = {e.name: (before.get(e.name) or 0) - (e.rank or 0) for e in final.ranked}
+    return replace(final, extra={**final.extra, "Movement": moved})
+
+
+_SHOWN = "s.contestant IS NULL OR s.received < ?"
+
+
+def counted(records: Iterable[Record], metric: Metric, *, final: bool) -> Record | None:
+    """Of one contestant's submissions to one task, in order: the one that stands for them."""
+    judged = [record for record in records if record.verdict]
+    scored = [record for record in judged if record.public_score is not None]
+    if final and (picked := [record for record in scored if record.picked]):
+        return picked[0]
+    if scored:
+        return max(scored, key=lambda record: metric.merit(record.public_score or 0.0))
+    return judged[-1] if judged else None
+
+
+def board_of(contest: Contest, records: Sequence[Record], part: Part) -> Board:
+    names = [c.name for c in roster.everyone(contest) if not c.disqualified]
+    chosen = _entries(contest, records, final=part == "private")
+    tasks = [_task_results(contest, f, records, chosen, part) for f in contest.tasks.values()]
+    # Among equals, whoever got there first is listed first.
+    reached = {record.name: record.received for record in chosen}
+    counts = Counter(r.name for r in records if r.contestant and not r.refunded)
+    extra = {"Submissions": {name: counts[name] for name in names}}
+    return standings(tasks, sorted(names, key=lambda name: reached.get(name, math.inf)), extra)
+
+
+def _entries(contest: Contest, records: Sequence[Record], *, final: bool) -> list[Record]:
+    """All that counts, in the order of receipt."""
+    allowed = {c.id for c in roster.everyone(contest) if not c.disqualified}
+    own = defaultdict(list)
+    for record in records:
+        if record.contestant in allowed and record.task in contest.tasks:
+            own[record.contestant, record.task].append(record)
+    found = (counted(own[key], contest.tasks[key[1]].task.metric, final=final) for key in own)
+    return sorted(filter(None, found), key=lambda record: record.received)
+
+
+def _task_results(
+    contest: Contest,
+    frozen: FrozenTask,
+    records: Sequence[Record],
+    chosen: list[Record],
+    part: Part,
+) -> TaskResults:
+    def results(some: Iterable[Record]) -> dict[str, Result]:
+        own = (record for record in some if record.task == frozen.task.name)
+        return {r.name: found for r in own if (found := submissions.result(contest, r, part))}
+
+    marks = (r for r in records if not r.contestant and r.name in (BASELINE, REFERENCE))
+    y = frozen.y[frozen.rows(part)]
+    return TaskResults(
+        frozen.task, frozen.fingerprint, y, frozen.validation_rows, results(marks), results(chosen)
+    )
+
+
+def flags(contest: Contest) -> list[tuple[str, Flag]]:
+    """Each task's flags on the final entries."""
+    with contest.db.reading():
+        records = submissions.select(contest, "1")
+        groups = _entries(contest, records, final=True), [r for r in records if not r.contestant]
+        found = []
+        for name, frozen in contest.tasks.items():
+            entries, bundled = (
+                [
+                    (r.name, submissions.program(contest, r.id), result)
+                    for r in group
+                    if r.task == name and (result := submissions.result(contest, r, "public"))
+                ]
+                for group in groups
+            )
+            found += [(name, flag) for flag in find_flags(frozen.task, entries, bundled)]
+    return found
+
+
+def cautions(contest: Contest) -> list[str]:
+    """What the coach should know before trusting the final board."""
+    notes = []
+    active = [c for c in roster.everyone(contest) if not c.disqualified]
+    last = max((roster.deadline(contest, c) for c in active), default=0.0)
+    if time.time() < last and not contest.published:
+        notes.append(f"Contestants can submit until {contest.settings.shown(last)}.")
+    if waiting := sum(not job.preview for job in queue.waiting(contest)):
+        notes.append(f"Submissions still to be judged: {waiting:,}.")
+    if failed := submissions.select(contest, "j.verdict = 'judge_error'"):
+        ids = ", ".join(str(record.id) for record in failed[:10]) + ", …" * (len(failed) > 10)
+        notes.append(f"Submissions with a judge error, which a rejudge would score: {ids}.")
+    return notes
+
+
+def publish(contest: Contest, *, anyway: bool = False) -> str:
+    """Show everyone the final board. This ends the contest, and cannot be undone."""
+    with contest.db.writing():
+        if contest.published:
+            raise Refused("The final board is published already.")
+        if not contest.started:
+            raise Refused("The contest has not started.")
+        if (notes := cautions(contest)) and not anyway:
+            raise Refused(
+                " ".join([*notes, "Wait, or publish anyway, which ends the contest now."])
+            )
+        contest.db.rows("UPDATE contest SET published = ?", time.time())
+        return audit(contest, " ".join(["Published the final board.", *notes]))

@@ -1,0 +1,128 @@
+"""Making a contest's folder: frozen tasks, fresh test splits, and judged landmarks."""
+
+import time
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from featdojo import home
+from featdojo.authoring.writing import new_folder
+from featdojo.contest import judging, notices, roster, submissions
+from featdojo.contest.database import Database
+from featdojo.contest.folder import Contest, FrozenTask, scoring
+from featdojo.contest.settings import Settings, write_settings
+from featdojo.errors import FeatdojoError
+from featdojo.evaluator.bench import Bench
+from featdojo.evaluator.landmarks import landmark_score, landmark_submissions
+from featdojo.evaluator.predictions import pack
+from featdojo.evaluator.submission import read_submission
+from featdojo.leaderboard.standings import fingerprint
+from featdojo.practice.workspace import workspace_files
+from featdojo.tasks import Task
+from featdojo.tasks.handout import public_documents
+from featdojo.tasks.spec import Landmarks
+from featdojo.tasks.splits import derive_seed, load_data
+from featdojo.tasks.storage import Array, write_split
+
+
+def check_tasks(tasks: Sequence[Task], *, allow_practice: bool) -> None:
+    if twice := [n for n, count in Counter(t.name.casefold() for t in tasks).items() if count > 1]:
+        raise FeatdojoError(f'Two tasks are named "{twice[0]}". Rename one of their folders.')
+    if (public := [t.name for t in tasks if t.spec.practice_only]) and not allow_practice:
+        raise FeatdojoError(
+            f"{', '.join(public)}: practice-only, since anyone can look up the labels of public "
+            "data. If that is fine for this contest, add --allow-practice."
+        )
+
+
+def create_contest(
+    folder: Path,
+    tasks: Sequence[Task],
+    settings: Callable[[], Settings],
+    public_share: float,
+    bench: Bench,
+) -> str:
+    """Returns the coach's code. `settings` is asked last, so that preparing costs no time."""
+    with new_folder(folder) as draft:
+        draft.chmod(0o700)
+        secret = home.new_secret()
+        home.write_atomically(draft / "secret", secret)
+        write_settings(draft, settings())
+        database = Database(draft, create=True)
+        with database.writing():
+            database.rows("INSERT INTO contest VALUES (0, '', NULL)")
+            for task in tasks:
+                _freeze(task, draft / "tasks" / task.name, database, secret, public_share)
+        database.close()
+        with Contest(draft) as contest:
+            marks = [_enter_solutions(contest, frozen) for frozen in contest.tasks.values()]
+            judging.judge_waiting(contest, bench)
+            for frozen, ids in zip(contest.tasks.values(), marks, strict=True):
+                _write_workspace(frozen, _landmarks(contest, frozen.task, ids))
+            notices.audit(contest, f"Made the contest with {', '.join(contest.tasks)}.")
+            code = roster.new_coach_code(contest)
+        write_settings(draft, settings())
+    return code
+
+
+def _freeze(task: Task, copy: Path, database: Database, secret: bytes, share: float) -> None:
+    data = load_data(task, secret)
+    files = {"task.toml": (task.folder / "task.toml").read_bytes(), **public_documents(task)}
+    files |= {f"solutions/{path.name}": path.read_bytes() for path in task.ladder}
+    for name, content in files.items():
+        home.write_atomically(copy / name, content)
+    (copy / "data").mkdir()
+    for name, split in data.splits.items():
+        write_split(copy / "data" / f"{name}.npz", split)
+    y, rng = data.scored.y, np.random.default_rng(derive_seed(secret, f"divide {task.name}"))
+    public = divide(y, share, rng)
+    if min(len(np.unique(y[rows], axis=0)) for rows in (public, ~public)) < 2:
+        raise FeatdojoError(f"The test split of {task.name} is too small to divide in two.")
+    labels = y.astype(float) if task.spec.problem == "regression" else y
+    database.rows(
+        "INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?)",
+        *(task.name, scoring(task), fingerprint(data.scored), len(data.validation)),
+        *(pack(public), pack(labels)),
+    )
+
+
+def divide(y: Array, share: float, rng: np.random.Generator) -> Array:
+    """A random mask that takes `share` of each class, or of each stretch of a regression target."""
+    order = np.lexsort([rng.random(len(y)), y.reshape(len(y), -1)[:, 0]])
+    mask = np.empty(len(y), bool)
+    mask[order] = np.diff(np.floor(np.arange(len(y) + 1) * share + rng.random())) > 0
+    return mask
+
+
+def _enter_solutions(contest: Contest, frozen: FrozenTask) -> dict[str, int]:
+    """They are judged like submissions: the landmarks for points, and the ladder for flags."""
+    task = frozen.task
+    marks = landmark_submissions(task)
+    steps = {p.stem: read_submission(p, task.limits) for p in task.ladder if p != task.reference}
+    with contest.db.writing():
+        ids = {
+            name: submissions.store(contest, task.name, submission, b"", time.time(), bundled=name)
+            for name, submission in (marks | steps).items()
+        }
+    return {name: ids[name] for name in marks}
+
+
+def _landmarks(contest: Contest, task: Task, ids: dict[str, int]) -> Landmarks:
+    scores = {}
+    for name, number in ids.items():
+        result = submissions.result(contest, submissions.find(contest, number), "public")
+        assert result is not None
+        landmark_score(task, name, result)
+        scores[name] = result.validation_score or 0.0
+    return Landmarks(**scores)
+
+
+def _write_workspace(frozen: FrozenTask, landmarks: Landmarks) -> None:
+    files = workspace_files(frozen.task, landmarks)
+    frozen.statement.write_bytes(files["statement.md"])
+    with zipfile.ZipFile(frozen.workspace, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in files.items():
+            archive.writestr(f"{frozen.task.name}_workspace/{name}", content)

@@ -1,0 +1,120 @@
+"""An open contest.
+
+contest.toml      the settings
+secret            draws the test splits, and keys the access codes' hashes
+contest.sqlite    contestants, submissions, results, announcements, audit log
+tasks/NAME/       the task as it was at `init`, with its splits and the contestants' workspace.zip
+"""
+
+import hmac
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+import msgspec
+
+from featdojo.contest.database import Database
+from featdojo.contest.errors import NotFound
+from featdojo.contest.settings import Settings, read_settings
+from featdojo.errors import FeatdojoError, did_you_mean
+from featdojo.evaluator.predictions import unpack
+from featdojo.home import SECRET_BYTES
+from featdojo.tasks import Task, load_task
+from featdojo.tasks.splits import TaskData
+from featdojo.tasks.storage import Array, read_split
+
+Part = Literal["public", "private"]
+
+
+@dataclass(frozen=True, eq=False)
+class FrozenTask:
+    task: Task
+    fingerprint: str
+    validation_rows: int
+    public: Array  # a mask of the test rows
+    y: Array  # the test labels
+
+    @property
+    def workspace(self) -> Path:
+        return self.task.folder / "workspace.zip"
+
+    @property
+    def statement(self) -> Path:
+        """As contestants get it: with the levels, limits and landmarks."""
+        return self.task.folder / "full_statement.md"
+
+    def rows(self, part: Part) -> Array:
+        return self.public if part == "public" else ~self.public
+
+    def load_data(self) -> TaskData:
+        """The test split is stored as it was shuffled, so no later NumPy can reorder it."""
+        names = ("train", "validation", "test")
+        return TaskData(*(read_split(self.task.folder / "data" / f"{n}.npz") for n in names))
+
+
+def scoring(task: Task) -> str:
+    """What must not change once results are stored. Limits may, followed by a rejudge."""
+    spec = task.spec
+    return msgspec.json.encode([spec.metric, spec.classes, spec.targets, spec.levels]).decode()
+
+
+class Contest:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self.settings: Settings = read_settings(folder)
+        self._secret = (folder / "secret").read_bytes()
+        if len(self._secret) != SECRET_BYTES:
+            raise FeatdojoError(f"{folder / 'secret'} is damaged. Restore it from a backup.")
+        self.db = Database(self.folder)
+        self.tasks = {name: self._frozen(name) for name in self.settings.tasks}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.db.close()
+
+    def _frozen(self, name: str) -> FrozenTask:
+        rows = self.db.rows("SELECT * FROM tasks WHERE name = ?", name)
+        if not rows:
+            raise FeatdojoError(f'contest.toml lists "{name}", but tasks are added only by `init`.')
+        task, row = load_task(self.folder / "tasks" / name), rows[0]
+        if scoring(task) != row["scoring"]:
+            raise FeatdojoError(
+                f"The levels, metric or classes in {task.folder / 'task.toml'} were changed, so "
+                "stored scores no longer fit. Change them back; only limits and texts may differ."
+            )
+        labels, public = unpack(row["labels"]), unpack(row["public"])
+        return FrozenTask(task, row["fingerprint"], row["validation_rows"], public, labels)
+
+    def task(self, name: str) -> FrozenTask:
+        """By its name in the contest. A path or handout of that name will do."""
+        spellings = {known.casefold(): known for known in self.tasks}
+        found = spellings.get(Path(name).name.casefold().removesuffix(".featdojo"))
+        if not (found := name if name in self.tasks else found):
+            raise NotFound(
+                f'This contest has no task "{name}".{did_you_mean(name, self.tasks)} '
+                f"Its tasks: {', '.join(self.tasks)}."
+            )
+        return self.tasks[found]
+
+    def keyed_hash(self, purpose: str, text: str = "") -> str:
+        return hmac.new(self._secret, f"{purpose}\0{text!a}".encode(), "sha256").hexdigest()
+
+    @property
+    def revision(self) -> int:
+        return int(self.db.value("SELECT revision FROM contest"))
+
+    @property
+    def published(self) -> bool:
+        return self.db.value("SELECT published FROM contest") is not None
+
+    @property
+    def started(self) -> bool:
+        return time.time() >= self.settings.start.timestamp()
+
+    @property
+    def frozen(self) -> bool:
+        freeze = self.settings.freeze
+        return freeze is not None and time.time() >= freeze.timestamp() and not self.published

@@ -1,0 +1,171 @@
+"""Working through the queue. One process at a time does it: the server, or else a command."""
+
+import contextlib
+import logging
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
+
+from featdojo.contest import queue, submissions
+from featdojo.contest.folder import Contest, Part
+from featdojo.contest.queue import Job
+from featdojo.errors import FeatdojoError
+from featdojo.evaluator.bench import Bench
+from featdojo.evaluator.result import Result
+from featdojo.evaluator.submission import Submission
+from featdojo.evaluator.verdict import Verdict
+from featdojo.leaderboard.subset import restrict
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.5  # for what other processes put in the queue
+RETRY_SECONDS = (1, 5)  # the waits before a judge error is believed
+TROUBLE_SECONDS = 2
+
+
+@contextlib.contextmanager
+def judges_seat(contest: Contest) -> Iterator[bool]:
+    """Whether this process may judge. The system frees the seat when its holder dies."""
+    with contextlib.closing(sqlite3.connect(contest.folder / "judge.lock", timeout=0)) as lock:
+        try:
+            lock.execute("PRAGMA journal_mode = OFF")
+            lock.execute("BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise FeatdojoError(f"Cannot lock {contest.folder}: {error}.") from error
+            seated = False
+        else:
+            seated = True
+        yield seated
+
+
+def judge_waiting(
+    contest: Contest,
+    bench: Bench,
+    jobs: int | None = None,
+    advance: Callable[[], None] = lambda: None,
+) -> None:
+    """Empty the queue. The caller has the judge's seat."""
+    with Workers(contest, bench, jobs, advance) as workers:
+        while queue.length(contest):
+            if workers.trouble:
+                raise FeatdojoError(f"{workers.trouble} The rest stays in the queue.")
+            time.sleep(0.02)
+
+
+class Workers:
+    """Threads that judge whatever waits. A contestant occupies at most one of them."""
+
+    def __init__(
+        self,
+        contest: Contest,
+        bench: Bench,
+        jobs: int | None = None,
+        advance: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.trouble = ""  # why the queue does not move, if it does not
+        self._contest, self._bench, self._jobs, self._advance = contest, bench, jobs, advance
+        self._judges = {n: bench.judge(f.task, f.load_data()) for n, f in contest.tasks.items()}
+        self._running: set[Job] = set()
+        self._threads: list[threading.Thread] = []
+        self._changed = threading.Condition()
+        self._stopped = threading.Event()
+
+    def __enter__(self) -> "Workers":
+        with self._changed:
+            self._hire()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """What is being judged stays in the queue, for the next start."""
+        with self._changed:
+            self._stopped.set()
+            self._changed.notify_all()
+
+    def wake(self) -> None:
+        with self._changed:
+            self._changed.notify()
+
+    @property
+    def running(self) -> set[int]:
+        """The submissions that are being judged."""
+        return {job.submission for job in self._running.copy()}
+
+    def _hire(self) -> None:
+        """A cluster may have grown."""
+        while len(self._threads) < (self._jobs or max(1, self._bench.slots)):
+            self._threads.append(threading.Thread(target=self._work, daemon=True))
+            self._threads[-1].start()
+
+    def _work(self) -> None:
+        while not self._stopped.is_set():
+            try:
+                if job := self._claim():
+                    try:
+                        self._judge(job)
+                    finally:
+                        with self._changed:
+                            self._running.remove(job)
+                            self._changed.notify()
+            except Exception as error:  # such as a full disk: nothing is lost, so try again
+                trouble = f"Judging is held up: {error}"
+                if trouble != self.trouble and not self._stopped.is_set():
+                    log.error(trouble)
+                self.trouble = trouble
+                self._stopped.wait(TROUBLE_SECONDS)
+
+    def _claim(self) -> Job | None:
+        with self._changed:
+            if self._stopped.is_set():
+                return None
+            self._hire()
+            busy = [job.contestant for job in self._running if job.contestant and not job.preview]
+            candidates = queue.waiting(self._contest, len(self._running) + 1, skip=busy)
+            if job := next((job for job in candidates if job not in self._running), None):
+                self._running.add(job)
+            else:
+                self._changed.wait(POLL_SECONDS)
+            return job
+
+    def _judge(self, job: Job) -> None:
+        submission = submissions.program(self._contest, job.submission)
+        for wait in (*RETRY_SECONDS, None):
+            result = self._evaluate(job, submission)
+            if result.verdict is not Verdict.JUDGE_ERROR or not wait or self._stopped.wait(wait):
+                break
+        frozen = self._contest.tasks[job.task]
+        result = replace(result, cached=False)  # that would tell of somebody else's submission
+        parts: dict[Part, Result] = {
+            part: restrict(frozen.task, result, frozen.y, frozen.rows(part))
+            for part in ("public", "private")
+        }
+        if not self._stopped.is_set():
+            self._record(job, parts["public"], parts["private"])
+            self.trouble = ""
+            self._advance()
+
+    def _evaluate(self, job: Job, submission: Submission) -> Result:
+        judge = self._judges[job.task]
+        try:
+            return judge.evaluate_afresh(submission) if job.preview else judge.evaluate(submission)
+        except Exception as error:  # whatever one submission trips over must not block the rest
+            log.error("Submission %s: %r", job.submission, error)
+            message = "The judge failed, through no fault of yours. Tell your coach."
+            return Result(Verdict.JUDGE_ERROR, judge.provenance(submission), message)
+
+    def _record(self, job: Job, public: Result, private: Result) -> None:
+        db, packed = self._contest.db, [submissions.pack_result(r) for r in (public, private)]
+        with db.writing():
+            if not db.value(
+                "UPDATE judgements SET verdict = ?, public_score = ?, private_score = ? "
+                "WHERE id = ? AND verdict IS NULL RETURNING id",
+                *(public.verdict.value, public.score, private.score, job.judgement),
+            ):
+                return  # a rejudge that was discarded meanwhile
+            db.rows("INSERT INTO results VALUES (?, ?, ?)", job.judgement, *packed)
+            if public.verdict is Verdict.JUDGE_ERROR and not job.preview:
+                db.rows("UPDATE submissions SET refunded = 1 WHERE id = ?", job.submission)
+                log.error("Submission %s: %s", job.submission, public.message)

@@ -1,0 +1,54 @@
+"""The order of judging. The queue is the judgements without a verdict, so it survives any crash.
+
+It goes round by round: each submission takes its contestant's next free turn, though none that has
+passed. Sixty uploads in a row fill sixty rounds, and a newcomer enters the current one.
+"""
+
+from dataclasses import dataclass
+
+from featdojo.contest.folder import Contest
+
+_WAITING = "FROM judgements j JOIN submissions s ON s.id = j.submission WHERE j.verdict IS NULL"
+
+
+@dataclass(frozen=True)
+class Job:
+    judgement: int
+    submission: int
+    contestant: int | None
+    task: str
+    preview: bool
+
+
+def next_turn(contest: Contest, contestant: int | None) -> int:
+    current = contest.db.value(f"SELECT min(s.turn) {_WAITING} AND j.preview = 0")
+    if current is None:
+        return int(contest.db.value("SELECT coalesce(max(turn), 0) FROM submissions"))
+    own = contest.db.value("SELECT max(turn) FROM submissions WHERE contestant IS ?", contestant)
+    return int(current if own is None else max(current, own + 1))
+
+
+def waiting(contest: Contest, limit: int = -1, *, skip: list[int] | None = None) -> list[Job]:
+    """In order, a rejudge last. `skip` are contestants to pass over."""
+    rows = contest.db.rows(
+        f"SELECT j.id, s.id, s.contestant, s.task, j.preview {_WAITING} "
+        "AND coalesce(s.contestant, 0) NOT IN (SELECT value FROM json_each(?)) "
+        "ORDER BY j.preview, s.turn, s.id LIMIT ?",
+        *(str(skip or []), limit),
+    )
+    return [Job(*row) for row in rows]
+
+
+def length(contest: Contest) -> int:
+    return int(contest.db.value("SELECT count(*) FROM judgements WHERE verdict IS NULL"))
+
+
+def place(contest: Contest, submission: int) -> int:
+    """Counted from 1, those being judged included."""
+    return int(
+        contest.db.value(
+            f"SELECT count(*) {_WAITING} AND j.preview = 0 "
+            "AND (s.turn, s.id) <= (SELECT turn, id FROM submissions WHERE id = ?)",
+            submission,
+        )
+    )

@@ -1,0 +1,110 @@
+"""Judging again: first as a preview, which changes nothing until it is applied.
+
+A rejudge changes verdicts and scores only. Owners, receipt times and attempts stay.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from featdojo.contest import boards, submissions
+from featdojo.contest.errors import Refused
+from featdojo.contest.folder import Contest
+from featdojo.contest.notices import audit
+from featdojo.contest.submissions import Record
+from featdojo.evaluator.verdict import Verdict
+from featdojo.leaderboard.standings import BASELINE, REFERENCE
+
+
+@dataclass(frozen=True)
+class Preview:
+    total: int
+    waiting: int
+    changes: list[tuple[Record, Record]]  # before and after
+    ranks: list[tuple[str, int | None, int | None]]  # on the final board, where they change
+    obstacle: str  # why it cannot be applied; empty if it can
+
+
+def begin(
+    contest: Contest, task: str | None = None, ids: Sequence[int] = (), *, failed: bool = False
+) -> int:
+    """Queue these submissions again, in place of any earlier preview. Returns how many."""
+    with contest.db.writing():
+        records = [submissions.find(contest, n) for n in set(ids)] or submissions.select(
+            contest, "1"
+        )
+        names = [contest.task(task).task.name] if task else contest.tasks
+        records = [r for r in records if r.task in names and r.verdict]
+        if failed:
+            records = [r for r in records if not Verdict(r.verdict or "").is_repeatable]
+        if not records:
+            raise Refused("No judged submission matches.")
+        discard(contest)
+        for record in records:
+            contest.db.rows("INSERT INTO judgements (submission, preview) VALUES (?, 1)", record.id)
+    return len(records)
+
+
+def preview(contest: Contest) -> Preview | None:
+    with contest.db.reading():
+        if not (again := submissions.select(contest, "1", preview=True)):
+            return None
+        before = {record.id: record for record in submissions.select(contest, "1")}
+        judged = {record.id: record for record in again if record.verdict}
+        changes = [(before[n], r) for n, r in judged.items() if _outcome(r) != _outcome(before[n])]
+        obstacle, ranks = _obstacle(again), []
+        if changes and not obstacle:
+            old, new = (
+                {
+                    line.name: line.rank
+                    for line in boards.final_board(contest, list(v.values())).entries
+                }
+                for v in (before, before | judged)
+            )
+            ranks = [(name, old[name], rank) for name, rank in new.items() if rank != old[name]]
+    return Preview(len(again), len(again) - len(judged), changes, ranks, obstacle)
+
+
+def _outcome(record: Record) -> tuple[object, ...]:
+    return record.verdict, record.public_score, record.private_score
+
+
+def _obstacle(again: list[Record]) -> str:
+    if any(record.verdict is None for record in again):
+        return "It is still being judged."
+    for record in again:
+        if record.verdict == Verdict.JUDGE_ERROR:
+            return f"The judge failed on submission {record.id}. Rejudge once more."
+        if (
+            not record.contestant
+            and record.name in (BASELINE, REFERENCE)
+            and record.verdict != "ok"
+        ):
+            return f"The {record.name} of {record.task} would fail ({record.label})."
+    return ""
+
+
+def apply(contest: Contest) -> str:
+    with contest.db.writing():
+        if not (found := preview(contest)):
+            raise Refused("There is no rejudge to apply. Preview one first.")
+        if found.obstacle:
+            raise Refused(f"This rejudge cannot be applied. {found.obstacle}")
+        contest.db.rows(
+            "DELETE FROM judgements WHERE preview = 0 "
+            "AND submission IN (SELECT submission FROM judgements WHERE preview = 1)"
+        )
+        contest.db.rows("UPDATE judgements SET preview = 0 WHERE preview = 1")
+        for old, new in found.changes:
+            audit(contest, f"Submission {old.id} of {old.name}: {outcome(old)} → {outcome(new)}.")
+        return audit(contest, f"Rejudged {found.total:,}; {len(found.changes):,} changed.")
+
+
+def outcome(record: Record) -> str:
+    if record.public_score is None:
+        return record.label
+    return f"public {record.public_score:.4f}, private {record.private_score:.4f}"
+
+
+def discard(contest: Contest) -> None:
+    with contest.db.writing():
+        contest.db.rows("DELETE FROM judgements WHERE preview = 1")

@@ -1,0 +1,40 @@
+"""The boards as contestants see them. The coach gets the same pages, to put on a projector."""
+
+from flask import Blueprint, Response
+
+from featdojo.contest import entering
+from featdojo.contest.errors import Refused
+from featdojo.leaderboard.page import board_asset
+from featdojo.web.site import Shown, contest, render, site
+
+boards = Blueprint("boards", __name__)
+
+
+def live_board() -> Shown:
+    entering.require_start(contest())  # it names the tasks
+    return site().board("live")
+
+
+def published_board() -> Shown:
+    if not contest().published:
+        raise Refused("The final board is not published yet.")
+    return site().board("final")
+
+
+@boards.get("/board")
+def live() -> Response:
+    freeze = contest().settings.freeze if contest().frozen else None
+    html = live_board().html if contest().started else None
+    return render("board.html", board=html, freeze=freeze and freeze.timestamp(), final=False)
+
+
+@boards.get("/final")
+def final() -> Response:
+    return render("board.html", board=published_board().html, freeze=None, final=True)
+
+
+@boards.get("/board.<any(css, js):kind>")
+def asset(kind: str) -> Response:
+    return Response(
+        board_asset(f"board.{kind}"), mimetype=f"text/{kind.replace('js', 'javascript')}"
+    )

@@ -1,0 +1,80 @@
+"""Running the site and the judge in one process."""
+
+import contextlib
+import logging
+import socket
+import sys
+from collections.abc import Callable
+
+import psutil
+import waitress
+
+from featdojo.contest.folder import Contest
+from featdojo.contest.judging import Workers, judges_seat
+from featdojo.errors import FeatdojoError
+from featdojo.evaluator.bench import Bench
+from featdojo.web.app import create_app, upload_limit
+from featdojo.web.site import Site
+
+CONNECTIONS = 2000 if sys.platform != "win32" else 500  # Windows selects on 512 at the most
+
+
+def serve(
+    contest: Contest,
+    bench: Bench,
+    host: str,
+    port: int,
+    jobs: int | None,
+    ready: Callable[[list[str]], None],
+) -> None:
+    """Runs until Ctrl-C. `ready` gets the addresses once they answer."""
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    sys.setswitchinterval(0.001)  # else a page waits 5 ms for the judge after each of its queries
+    with judges_seat(contest) as seated:
+        if not seated:
+            raise FeatdojoError(f"{contest.folder} is being served or judged by another process.")
+        with _listen(host, port) as listener, Workers(contest, bench, jobs) as workers:
+            server = waitress.create_server(
+                create_app(Site(contest, workers)),
+                sockets=[listener],
+                threads=8,
+                connection_limit=_connection_limit(),
+                asyncore_use_poll=True,
+                channel_timeout=30,
+                cleanup_interval=5,
+                # Up to twice the limit the app refuses, in words. Beyond that nothing is read.
+                max_request_body_size=2 * upload_limit(contest),
+                max_request_header_size=1 << 16,
+                ident="featdojo",
+            )
+            ready(_addresses(host, listener.getsockname()[1]))
+            server.run()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        raise FeatdojoError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port or --host."
+        ) from error
+
+
+def _connection_limit() -> int:
+    """Sockets must not use up the descriptors that the judge and the database need."""
+    with contextlib.suppress(ImportError, ValueError, OSError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 4 * CONNECTIONS)), hard))
+        return min(CONNECTIONS, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 3)
+    return CONNECTIONS
+
+
+def _addresses(host: str, port: int) -> list[str]:
+    hosts = [f"[{host}]" if ":" in host else host]
+    if host == "0.0.0.0":
+        cards = psutil.net_if_addrs().values()
+        hosts = [a.address for card in cards for a in card if a.family == socket.AF_INET]
+    return [f"http://{name}:{port}/" for name in hosts]

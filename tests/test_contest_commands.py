@@ -1,0 +1,123 @@
+"""A contest from the command line and from Python, against the real server."""
+
+import json
+import zipfile
+
+import pytest
+from contest_support import serving, tilted
+
+import featdojo
+from featdojo.contest.folder import Contest
+from featdojo.errors import FeatdojoError
+from featdojo.remote import Server, version_warnings
+
+
+def test_init_join_serve_submit_standings(kit):
+    made = kit.run(
+        "contest", "init", "my round", "--task", "diagonal", "--duration", "3h", "--trust"
+    )
+    assert "public solutions" in made.stdout
+    names = kit.write("names.txt", "\ufeffZoë 李\r\n\r\n  =1+1 \r\n")
+    codes = kit.json("contest", "join", "my round", "ana", "--list", names, "--html", "codes.html")
+    assert list(codes) == ["ana", "Zoë 李", "=1+1"]
+    assert codes["Zoë 李"] in (kit.folder / "codes.html").read_text(encoding="utf-8")
+    good, bad = kit.write("good.py", tilted(1)), kit.write("bad.py", "1 / 0")
+    with serving(kit.folder / "my round") as server:
+        ana = ["--server", f"{server.url}/board", "--code", codes["ana"]]
+        first = kit.json("submit", "diagonal", good, *ana)
+        assert first["verdict"] == "ok" and first["levels"]["depth4"]["score"] > 0.99
+        assert f"as submission {first['id']}" in kit.run("submit", "diagonal", good, *ana).stdout
+        assert "bad.py, line 1" in kit.run("submit", "diagonal", bad, *ana, status=1).stdout
+        assert kit.json("submit", "diagonal", names, *ana, status=1)["verdict"] == "invalid"
+        assert "Did you mean" in kit.run("submit", "diagnal", good, *ana, status=2).stderr
+        assert "not known" in kit.run("submit", "diagonal", good, *ana[:3], "x", status=2).stderr
+        kit.run("contest", "announce", "my round", "Ten minutes\x1b[2J left")
+        status = kit.run("status", *ana, "--pick", first["id"], "--download", "diagonal").stdout
+        assert all(words in status for words in ("58 attempts", "final entry", "minutes\\x1b[2J"))
+        kit.write("usb/zoë_李.py", tilted(0.9))
+        (added,) = kit.json("contest", "add", "my round", "diagonal", "usb")["submissions"]
+        assert (added["name"], added["verdict"]) == ("Zoë 李", "ok")
+    for board in ([], ["--final"]):
+        entries = kit.json("contest", "standings", "my round", *board)["entries"]
+        found = [(entry["rank"], entry["name"], entry["submissions"]) for entry in entries]
+        assert found == [(1, "ana", 2), (2, "Zoë 李", 1), (None, "=1+1", 0)]
+        assert entries[0]["points"] == 100
+
+    zipfile.ZipFile(kit.folder / "diagonal_workspace.zip").extractall(kit.folder)
+    kit.folder /= "diagonal_workspace"
+    assert kit.json("score", "diagonal.featdojo", good)["score"] == 1.0
+
+
+def test_the_coachs_commands_without_a_server(round_, kit):
+    def contest(command, *arguments, **options):
+        return kit.run("contest", command, round_.folder, *arguments, **options)
+
+    round_.join("ana")
+    forest = "from sklearn.ensemble import RandomForestClassifier\nRandomForestClassifier()\n"
+    kit.write("usb/anna.py", forest + tilted(1))
+    assert 'Did you mean "ana"?' in contest("add", "diagonal", "usb", status=2).stderr
+    added = contest("add", "diagonal", "usb", "--join", "--trust", "--json").stdout
+    number = json.loads(added)["submissions"][0]["id"]
+    assert "Flag: The code uses RandomForestClassifier" in contest("show", number).stdout
+    assert "anna" in contest("flags").stdout
+    assert "0 would change" in contest("rejudge", number, "--trust").stdout
+    contest("rejudge", "--apply")
+    contest("refund", number)
+    contest("extend", "ana", "15m")
+    contest("disqualify", "ana", "--reason", "phone")
+    contest("code", "anna")
+    contest("publish", status=2)
+    contest("publish", "--anyway")
+    assert "refunded" in contest("submissions").stdout and "anna" not in contest("queue").stdout
+    contest("standings", "--final", "--csv", "a.csv", "--debrief", "a.html", "--feedback", "pages")
+    assert (kit.folder / "pages" / "anna.html").is_file()
+    log = contest("log").stdout
+    deeds = "Entered", "Rejudged 1", "Refunded", "15m of extra", "phone", "new code", "Published"
+    assert all(deed in log for deed in deeds)
+
+
+def test_init_refuses_what_is_unfair_and_leaves_nothing(kit, round_):
+    def refusal(*arguments, **options):
+        return kit.run("contest", "init", "new", "--task", *arguments, status=2, **options).stderr
+
+    assert "--allow-practice" in refusal("diabetes", "--duration", "1h", "--trust")
+    assert "no time zone" in refusal("rings", "--duration", "1h", "--start", "2030-01-01 09:00")
+    assert "freeze" in refusal("rings", "--duration", "1h", "--freeze", "2h")
+    assert "--trust" in refusal("rings", "--duration", "1h", env={"FEATDOJO_SANDBOX": "off"})
+    assert [path.name for path in kit.folder.iterdir()] == [round_.folder.name]
+    arguments = [
+        "--task",
+        "diagonal",
+        "diabetes",
+        "--duration",
+        "1h",
+        "--allow-practice",
+        "--trust",
+    ]
+    kit.run("contest", "init", round_.folder, *arguments, status=2)
+    kit.run("contest", "init", "new", *arguments)
+    with Contest(kit.folder / "new") as new, round_.open() as old:
+        assert new.tasks["diagonal"].fingerprint != old.tasks["diagonal"].fingerprint
+
+
+def features(X):
+    return X[:, 0] - X[:, 1]
+
+
+def test_the_python_api(round_, tmp_path):
+    code = round_.join("ana")["ana"]
+    with serving(round_.folder) as server:
+        contest = featdojo.connect(server.url, code)
+        entry = contest.submit("diagonal", features)
+        assert entry.score > 0.99 and f"submission {entry.id}" in repr(entry)
+        (tmp_path / "weak.py").write_text(tilted(0.5), encoding="utf-8")
+        contest.pick(contest.submit("diagonal", tmp_path / "weak.py").id)
+        assert list(contest.submissions()["picked"]) == [True, False]
+        assert list(contest.board()["name"]) == ["ana"]
+        assert contest.load("diagonal").score(features).score == 1.0
+        with pytest.raises(FeatdojoError, match="not published"):
+            contest.board(final=True)
+        overview = Server(server.url, code).overview()
+    assert not version_warnings(overview)
+    overview["versions"]["scikit-learn"] = "0.1"
+    assert "the judge has 0.1" in version_warnings(overview)[0]

@@ -1,0 +1,254 @@
+"""The rules of a contest: clock, quota, picks, freeze, queue, rejudge and publishing."""
+
+import shutil
+import sqlite3
+import time
+from datetime import timedelta
+
+import numpy as np
+import pytest
+from contest_support import hand_in, judge_all, ranks, tilted
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import roc_auc_score
+from sklearn.tree import DecisionTreeClassifier
+
+from featdojo.contest import (
+    boards,
+    clock,
+    entering,
+    judging,
+    notices,
+    queue,
+    rejudge,
+    roster,
+    submissions,
+    views,
+)
+from featdojo.contest.create import divide
+from featdojo.contest.errors import NotFound, Refused
+from featdojo.contest.folder import Contest
+from featdojo.errors import FeatdojoError
+from featdojo.evaluator.sandbox.launcher import Sandbox
+from featdojo.leaderboard.exports import board_json
+
+
+@pytest.fixture
+def contest(round_):
+    round_.join("ana", "ben", "cy")
+    round_.reschedule(start=-60, freeze=-10, end=60, submissions_per_task=4)
+    with round_.open() as contest:
+        yield contest
+
+
+def early(minutes=30):
+    return time.time() - 60 * minutes
+
+
+def test_public_and_private_scores_are_scikit_learns_on_their_rows(contest, sandbox):
+    number = hand_in(contest, "ana", tilted(0.7))
+    judge_all(contest, sandbox)
+    frozen, record = contest.tasks["diagonal"], submissions.find(contest, number)
+    data = frozen.load_data()
+    train, test = ((s.X[:, 0] - 0.7 * s.X[:, 1])[:, None] for s in (data.train, data.test))
+    trees = [DecisionTreeClassifier(max_depth=depth, random_state=2024) for depth in (4, 20)]
+    predictions = [tree.fit(train, data.train.y).predict(test) for tree in trees]
+    for rows, score in (
+        (frozen.public, record.public_score),
+        (~frozen.public, record.private_score),
+    ):
+        assert score == np.mean([roc_auc_score(data.test.y[rows], p[rows]) for p in predictions])
+    assert record.public_score != record.private_score
+
+
+@given(seed=st.integers(0, 2**32), share=st.floats(0.1, 0.9), classes=st.integers(2, 6))
+def test_the_division_is_stratified(seed, share, classes):
+    rng = np.random.default_rng(seed)
+    y = rng.integers(classes, size=rng.integers(20, 500))
+    public = divide(y, share, rng)
+    assert all(abs(public[y == c].sum() - share * (y == c).sum()) <= 1 for c in range(classes))
+
+
+def test_the_receipt_time_decides_and_extra_time_is_personal(contest):
+    start, end = contest.settings.start.timestamp(), contest.settings.end.timestamp()
+    hand_in(contest, "ana", tilted(1), at=start)
+    last = hand_in(contest, "ana", tilted(2), at=end - 0.001)
+    for at, words in ((start - 0.001, "not started"), (end, "ended at")):
+        with pytest.raises(Refused, match=words):
+            hand_in(contest, "ana", tilted(3), at=at)
+    assert hand_in(contest, "ana", tilted(2), at=end + 5) == last  # a retry finds its receipt
+    roster.give_extra_time(contest, roster.by_name(contest, "BEN"), timedelta(minutes=10))
+    hand_in(contest, "ben", tilted(3), at=end + 599)
+    for name, at in (("ben", end + 600), ("ana", end + 1)):
+        with pytest.raises(Refused, match="ended at"):
+            hand_in(contest, name, tilted(4), at=at)
+
+
+def test_the_quota_is_per_task_and_refunds_count(contest):
+    numbers = [hand_in(contest, "ana", tilted(slope)) for slope in (1, 2, 3, 4, 4, 1)]
+    assert len(set(numbers)) == 4
+    with pytest.raises(Refused, match="all 4 submissions"):
+        hand_in(contest, "ana", tilted(5))
+    hand_in(contest, "ana", tilted(5), "rings")
+    entering.refund(contest, submissions.find(contest, numbers[0]), "power cut")
+    hand_in(contest, "ana", tilted(5))
+    assert "power cut" in notices.audit_log(contest)[-1].text
+
+
+def test_a_judge_error_is_free_and_a_rejudge_scores_it(contest, sandbox, monkeypatch):
+    monkeypatch.setattr(judging, "RETRY_SECONDS", ())
+    number, ana = hand_in(contest, "ana", tilted(1, time.time())), roster.by_name(contest, "ana")
+    with Sandbox() as broken:
+        assert broken.isolation.name
+    judge_all(contest, broken)
+    assert submissions.find(contest, number).verdict == "judge_error"
+    assert entering.attempts_left(contest, ana, "diagonal") == 4
+    assert str(number) in boards.cautions(contest)[-1]
+    assert rejudge.begin(contest, failed=True) == 1
+    judge_all(contest, sandbox)
+    rejudge.apply(contest)
+    assert submissions.find(contest, number).public_score > 0.99
+
+
+def test_the_pick_or_else_the_best_public_entry_is_final(contest, sandbox):
+    ana = roster.by_name(contest, "ana")
+    weak, strong, crash = (hand_in(contest, "ana", c) for c in (tilted(0.9), tilted(1), "1 / 0"))
+    bens = hand_in(contest, "ben", tilted(0.97))
+    entering.pick(contest, ana, crash, True, time.time())  # allowed while its verdict is open
+    judge_all(contest, sandbox)
+    assert ranks(boards.final_board(contest)) == [("ana", 1), ("ben", 2), ("cy", None)]
+    entering.pick(contest, ana, weak, True, time.time())
+    entering.pick(contest, ana, strong, False, time.time())  # it was not the pick
+    final = boards.final_board(contest)
+    assert ranks(final)[:2] == [("ben", 1), ("ana", 2)]
+    assert final.extra["Movement"] == {"ben": 1, "ana": -1}
+    assert ranks(boards.live_board(contest, unfrozen=True))[0] == ("ana", 1)
+    with pytest.raises(NotFound):
+        entering.pick(contest, ana, bens, True, time.time())
+    with pytest.raises(Refused, match="no score"):
+        entering.pick(contest, ana, crash, True, time.time())
+    with pytest.raises(Refused, match="ended"):
+        entering.pick(contest, ana, strong, True, contest.settings.end.timestamp())
+
+
+def test_after_the_freeze_nothing_moves_but_ones_own_scores(contest, sandbox):
+    hand_in(contest, "ana", tilted(0.9), at=early())
+    judge_all(contest, sandbox)
+    before = board_json(boards.live_board(contest))
+    for name, code in (("ben", tilted(1)), ("ana", tilted(1)), ("cy", "1 / 0")):
+        hand_in(contest, name, code)
+    judge_all(contest, sandbox)
+    assert board_json(boards.live_board(contest)) == before
+    assert views.overview(contest, roster.by_name(contest, "ben"))["tasks"][0]["best"] > 0.99
+    boards.publish(contest, anyway=True)
+    assert ranks(boards.live_board(contest))[:2] == [("ben", 1), ("ana", 1)]  # the earlier first
+
+
+def test_the_disqualified_leave_the_board_and_cannot_submit(contest, sandbox):
+    for name, slope in (("ana", 1), ("ben", 0.5)):
+        hand_in(contest, name, tilted(slope), at=early())
+    judge_all(contest, sandbox)
+    roster.disqualify(contest, roster.by_name(contest, "ana"), True)
+    assert ranks(boards.live_board(contest)) == [("ben", 1), ("cy", None)]
+    with pytest.raises(Refused, match="disqualified"):
+        hand_in(contest, "ana", tilted(2))
+    roster.disqualify(contest, roster.by_name(contest, "ana"), False)
+    assert ranks(boards.live_board(contest))[0] == ("ana", 1)
+
+
+def test_a_flood_does_not_starve_the_others(contest):
+    flood = [hand_in(contest, "ana", tilted(s), t) for t in contest.tasks for s in range(4)]
+    ben, cy, ben_again = (
+        hand_in(contest, n, tilted(s)) for n, s in [("ben", 1), ("cy", 1), ("ben", 2)]
+    )
+    order = [job.submission for job in queue.waiting(contest)]
+    assert order[:5] == [flood[0], ben, cy, flood[1], ben_again]
+    assert [queue.place(contest, number) for number in order] == list(range(1, 12))
+
+
+def test_a_rejudge_shows_its_changes_first_and_changes_only_scores(round_, contest, sandbox):
+    wide = hand_in(contest, "ana", "features = lambda X: (X[:, :1] - X[:, 1:]) * [1, 2, 3, 4]")
+    hand_in(contest, "ben", tilted(0.9))
+    judge_all(contest, sandbox)
+    before, settings = submissions.listing(contest), round_.folder / "tasks/diagonal/task.toml"
+    settings.write_bytes(settings.read_bytes() + b"\n[limits]\nfeatures = 3\n")
+    with round_.open() as stricter:
+        rejudge.begin(stricter, "diagonal")
+        with pytest.raises(Refused, match="still being judged"):
+            rejudge.apply(stricter)
+        judge_all(stricter, sandbox)
+    preview = rejudge.preview(contest)
+    assert [
+        (old.id, old.verdict, new.verdict) for old, new in preview.changes if old.contestant
+    ] == [(wide, "ok", "invalid")]
+    assert preview.ranks == [("ben", 2, 1), ("ana", 1, None)]
+    assert submissions.listing(contest) == before
+    rejudge.apply(contest)
+    after = submissions.listing(contest)
+    assert [record.verdict for record in after] == ["invalid", "ok"]
+    assert [(r.id, r.name, r.received) for r in after] == [
+        (r.id, r.name, r.received) for r in before
+    ]
+
+
+def test_publishing_waits_for_clock_and_queue_and_then_closes_all(contest):
+    hand_in(contest, "ana", tilted(1))
+    with pytest.raises(Refused, match=r"can submit until.*still to be judged: 1"):
+        boards.publish(contest)
+    boards.publish(contest, anyway=True)
+    with pytest.raises(Refused, match="is over"):
+        hand_in(contest, "ana", tilted(2))
+
+
+def test_a_copy_of_an_open_contest_is_a_backup(contest, sandbox, tmp_path):
+    hand_in(contest, "ana", tilted(1))
+    with Contest(shutil.copytree(contest.folder, tmp_path / "back up é")) as copy:
+        judge_all(copy, sandbox)
+        assert ranks(boards.final_board(copy))[0] == ("ana", 1)
+
+
+def test_codes_are_stored_hashed_and_forgive_typing(round_):
+    code = round_.join("ana")["ana"]
+    stored = b"".join(path.read_bytes() for path in round_.folder.iterdir() if path.is_file())
+    for secret in (code, round_.coach_code):
+        assert secret.encode() not in stored and secret.replace("-", "").encode() not in stored
+    with round_.open() as contest:
+        typed = roster.code_hash(contest, f" {code.upper().replace('-', ' ')}\n")
+        ana = roster.identify(contest, typed)
+        roster.new_code(contest, ana)
+        assert (ana.name, roster.identify(contest, typed)) == ("ana", None)
+
+
+@pytest.mark.parametrize("names", [["dan", " ANA "], ["dan", ""], ["dan", "x" * 81], []])
+def test_a_bad_roster_adds_nobody(contest, names):
+    with pytest.raises(Refused):
+        roster.join(contest, names)
+    assert len(roster.everyone(contest)) == 3
+
+
+def test_a_contest_that_was_changed_or_is_newer_says_so(round_):
+    settings = round_.folder / "tasks/diagonal/task.toml"
+    settings.write_bytes(b"metric = 'balanced_accuracy'\n" + settings.read_bytes())
+    with pytest.raises(FeatdojoError, match="stored scores no longer fit"):
+        round_.open()
+    sqlite3.connect(round_.folder / "contest.sqlite").execute("PRAGMA user_version = 99")
+    with pytest.raises(FeatdojoError, match="newer featdojo"):
+        round_.open()
+
+
+def test_times_need_a_zone():
+    sofia = clock.parse_moment("2027-07-01 09:00", "Europe/Sofia")
+    assert sofia == clock.parse_moment("2027-07-01t06:00z")
+    assert (
+        clock.parse_duration("1H 30 min") == clock.parse_duration("1,5h") == timedelta(minutes=90)
+    )
+    for wrong, words in [
+        (lambda: clock.parse_moment("2027-07-01 09:00"), "no time zone"),
+        (lambda: clock.parse_moment("01/07/2027 09:00"), "year first"),
+        (lambda: clock.parse_moment("2027-10-31 03:30", "Europe/Sofia"), "clocks"),
+        (lambda: clock.parse_moment("2027-07-01 09:00", "Sofia"), "not a time zone"),
+        (lambda: clock.parse_duration("3"), "like 3h"),
+        (lambda: clock.parse_duration("-3h"), "like 3h"),
+    ]:
+        with pytest.raises(FeatdojoError, match=words):
+            wrong()
