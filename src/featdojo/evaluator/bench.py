@@ -1,6 +1,7 @@
 """Where other people's code is judged: on this machine, or on a cluster."""
 
 import contextlib
+import importlib
 import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -63,6 +64,7 @@ def open_bench(
             yield bench
         return
     with Sandbox() as sandbox:
+        importlib.import_module("featdojo.evaluator.judge")  # NumPy loads while the server starts
         if not trust:
             sandbox.isolation.require()
         yield LocalBench(sandbox)

@@ -38,6 +38,10 @@ class BaseJudge(ABC):
         self._data_digest = data.digest
 
     @abstractmethod
+    def alongside(self, task: Task, data: TaskData) -> "BaseJudge":
+        """A judge for another task or other data, whose code runs in the same place."""
+
+    @abstractmethod
     def _isolations(self) -> Sequence[str]:
         """The isolation of each kind of machine that may run a submission. Never empty."""
 
@@ -89,6 +93,9 @@ class Judge(BaseJudge):
     def __init__(self, task: Task, data: TaskData, sandbox: Sandbox) -> None:
         super().__init__(task, data)
         self.sandbox = sandbox
+
+    def alongside(self, task: Task, data: TaskData) -> "Judge":
+        return Judge(task, data, self.sandbox)
 
     def _isolations(self) -> Sequence[str]:
         return [self.sandbox.isolation.name]

@@ -71,6 +71,9 @@ class _RemoteJudge(BaseJudge):
         super().__init__(task, data)
         self._bench = bench
 
+    def alongside(self, task: Task, data: TaskData) -> BaseJudge:
+        return self._bench.judge(task, data)
+
     def _isolations(self) -> Sequence[str]:
         return self._bench.pool.isolations
 
