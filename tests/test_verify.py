@@ -314,13 +314,13 @@ def test_a_reference_close_to_the_time_limit(verify):
 
 
 def test_a_reference_close_to_the_memory_limit(verify, confining):
-    hungry = "import time\nballast = b'x' * (400 << 20)\ntime.sleep(0.3)\n" + REFERENCE
+    hungry = "import time\nballast = b'x' * (420 << 20)\ntime.sleep(0.3)\n" + REFERENCE
     report = verify(files={"solutions/reference.py": hungry}, limits={"memory_mib": 512})
     assert "512 MiB allowed" in only_fault(report, "limits").evidence
 
 
-def test_using_every_allowed_feature_is_fine(verify):
-    assert not verify(limits={"features": 1}).findings
+def test_using_every_allowed_feature_is_fine_and_the_libraries_memory_is_free(verify):
+    assert not verify(limits={"features": 1, "memory_mib": 64}).findings
 
 
 def test_a_level_that_scikit_learn_refuses(verify):

@@ -18,6 +18,7 @@ REFERENCE = "reference.py"
 # A slower or busier machine must still get the solutions through.
 TIME_SHARE = 0.5
 MEMORY_SHARE = 0.75
+MAX_LIBRARIES_MIB = 160
 # Other versions of scikit-learn break ties between a tree's splits in other ways.
 LANDMARK_TOLERANCE = 0.02  # absolute for scores up to 1, and a share of an RMSE
 
@@ -112,10 +113,13 @@ def check_limits(judge: Judge, rungs: list[Rung]) -> Iterator[Finding]:
     limits, data = judge.task.limits, judge.data
     # A result's time leaves out the test split, which the limit covers too.
     with_test = sum(map(len, data.splits.values())) / (len(data.train) + len(data.validation))
+    # Its memory includes Python and the libraries, which the limit does not.
+    libraries = min(MAX_LIBRARIES_MIB, *(rung.result.peak_memory_mib for rung in rungs))
     for rung in rungs:
+        memory = rung.result.peak_memory_mib - libraries
         uses = (
             ("seconds", "s", rung.result.seconds * with_test, limits.seconds, TIME_SHARE),
-            ("memory_mib", "MiB", rung.result.peak_memory_mib, limits.memory_mib, MEMORY_SHARE),
+            ("memory_mib", "MiB", memory, limits.memory_mib, MEMORY_SHARE),
         )
         for key, unit, used, limit, share in uses:
             if used > share * limit:
