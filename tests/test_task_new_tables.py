@@ -221,6 +221,11 @@ def test_details_above_a_narrow_table_are_not_its_header(new):
     assert digests(new("Target,y\nYear,2024\n\n" + text)) == digests(new(text))
 
 
+def test_a_footnote_under_the_target_is_no_class(new):
+    text = table()[["y", "x"]].to_csv(index=False)
+    assert digests(new(text + "\nSource: the shop\nAll rights reserved,\n")) == digests(new(text))
+
+
 def test_dates_in_both_orders_are_refused(new):
     assert "line 3" in new.refusal(table(c=["31/01/2024", "01/31/2024"] * 30))
 

@@ -17,6 +17,7 @@ from featdojo.tasks.storage import Array
 
 Column: TypeAlias = Any  # an Arrow array, or a chunked one
 HEAD_ROWS = 200  # the header is looked for in so many rows
+FOOT_ROWS = 20
 
 # In lower case. Among text only the first kind is missing: "none" or "-" may well be a category.
 BLANK = ("", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv")
@@ -126,18 +127,18 @@ def note_title(head: Sequence[Sequence[str]], remarks: Remarks) -> None:
 
 
 def without_trimmings(grid: Grid, remarks: Remarks) -> Grid:
-    """The grid less a row of units under the header, and rows of totals under the data."""
+    """The grid less a row of units under the header, and totals or notes under the data."""
     keep = np.ones(len(grid.lines), bool)
     if len(keep) < 6:
         return grid
     if _is_units(grid.cells(0), [grid.cells(row) for row in range(1, 4)]):
         keep[0] = False
         remarks.notes.append(f"{grid.where(0)}: left out, as it holds units and not data.")
-    for row in range(len(keep) - 1, len(keep) - 4, -1):
-        if not _is_total(grid, row):
+    for row in range(len(keep) - 1, max(3, len(keep) - FOOT_ROWS), -1):
+        if not (what := _footer(grid, row)):
             break
         keep[row] = False
-        remarks.notes.append(f"{grid.where(row)}: left out, as it holds totals.")
+        remarks.notes.append(f"{grid.where(row)}: left out, as it holds {what}.")
     return grid.keep(keep)
 
 
@@ -147,8 +148,13 @@ def _is_units(first: list[str], below: list[list[str]]) -> bool:
     return bool(words) and not any(re.match(r"\W?\d|\W?inf", word) for word in words)
 
 
-def _is_total(grid: Grid, row: int) -> bool:
-    for column, cell in zip(grid.columns, grid.cells(row), strict=True):
-        if _TOTAL.fullmatch(cell.casefold()):  # a category of that name would stand higher up too
-            return bool(column.index(column[row]).as_py() == row)
-    return False
+def _footer(grid: Grid, row: int) -> str:
+    """What a last row holds, if that is not data."""
+    cells = grid.cells(row)
+    is_lone = filled(cells) == 1
+    for column, cell in zip(grid.columns, cells, strict=True):
+        is_total = _TOTAL.fullmatch(cell.casefold())
+        if is_total or (is_lone and cell and not looks_numeric(cell)):
+            is_new = column.index(column[row]).as_py() == row  # a category stands higher up too
+            return ("totals" if is_total else "a footnote") if is_new else ""
+    return ""
