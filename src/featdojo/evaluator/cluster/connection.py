@@ -87,9 +87,14 @@ def _new_client(address: str) -> Client:
         ) from error
 
 
+def lacks_featdojo(error: Exception) -> bool:
+    """Of a call that could not be unpickled, Dask passes on only the error's `repr`."""
+    return isinstance(error, ModuleNotFoundError) or str(error).startswith("ModuleNotFoundError")
+
+
 def _explain(address: str, error: Exception) -> str:
-    if isinstance(error, ModuleNotFoundError):
-        return f"The scheduler at {address} lacks featdojo ({error}). {INSTALL}"
+    if lacks_featdojo(error):
+        return f"The scheduler at {address} needs featdojo too: {error}. {INSTALL}"
     cause = error.__cause__ or error
     return (
         f"Cannot reach a Dask scheduler at {address}. Check that it runs, and the host, the port, "

@@ -90,7 +90,7 @@ class Pool:
                     continue
             if result.verdict is Verdict.JUDGE_ERROR and len(tried) < ATTEMPTS:
                 continue
-            if not _is_crash(result) or crashed_before:
+            if not _is_doubtful_crash(result) or crashed_before:
                 return result
             crashed_before, cause = True, "Its process was ended."
         raise Hopeless(f"{ATTEMPTS} attempts on the cluster failed. {cause}")
@@ -212,8 +212,7 @@ class Pool:
             self._announce_change()
 
 
-def _is_crash(result: Result) -> bool:
-    """A machine that shuts down may signal the submission before the worker, so a crash is
-    believed only when it happens again."""
+def _is_doubtful_crash(result: Result) -> bool:
+    """Without the sandbox, a signal from a machine that shuts down looks like a crash."""
     fault = result.fault or result.sealed.fault
-    return fault is not None and fault.reason.startswith("Python crashed")
+    return not result.isolated and fault is not None and fault.reason.startswith("Python crashed")

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator import cache
 from featdojo.evaluator.cluster import station
-from featdojo.evaluator.cluster.connection import Client
+from featdojo.evaluator.cluster.connection import INSTALL, Client, lacks_featdojo
 from featdojo.evaluator.result import Result
 from featdojo.tasks.storage import Split
 
@@ -58,10 +58,10 @@ class Worker:
                         return
                     fault = "Dask has paused it for lack of memory. Use --memory-limit 0."
                 await self._call(station.leave)
-        except ImportError as error:
-            fault = f"its installation of featdojo is missing or incomplete ({error})."
         except Exception as error:  # another release, or a network, may fail in any way
             fault = f"it could not be examined ({str(error) or 'no answer'})."
+            if lacks_featdojo(error):
+                fault = f"featdojo is not installed there: {error}. {INSTALL}"
         raise Unfit(fault)
 
     async def keep(self) -> None:
