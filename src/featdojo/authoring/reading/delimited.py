@@ -23,6 +23,7 @@ from featdojo.tasks.storage import Array
 
 SEPARATORS = "\t;,| "  # of two that fit equally well, the earlier is less likely to be content
 HEAD_CHARACTERS = 1 << 20
+FOOT_BYTES = 2000
 # What Excel most often saves in. Each further candidate makes the guess less sure.
 ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "mac-roman", "gb18030"),
@@ -109,6 +110,7 @@ def _regular_rows(
         b'"' in content and re.search(rb'[,;|\t] +"', content[:HEAD_CHARACTERS])
     ):
         return None
+    content = _with_full_footer(content, separator.encode(), len(header.cells))
     ends = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
     count = (ends or content.count(b"\r")) + (content[-1] not in b"\r\n") - header.last_line
     refuse_shape(path, count, len(header.cells))
@@ -133,6 +135,16 @@ def _regular_rows(
         return None
     lines = np.arange(count) + header.last_line + 1
     return (table.columns, lines) if len(table) == count else None
+
+
+def _with_full_footer(content: bytes, separator: bytes, width: int) -> bytes:
+    """Footnotes as full rows, so that they do not send a large file the slow way."""
+    cut = content.find(b"\n", max(0, len(content) - FOOT_BYTES)) + 1
+    lines = content[cut:].splitlines() if cut else []
+    full = [
+        line + separator * (width - 1) if line and separator not in line else line for line in lines
+    ]
+    return content if full == lines else content[:cut] + b"\n".join(full)
 
 
 def _irregular_rows(
