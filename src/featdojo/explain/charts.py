@@ -119,7 +119,9 @@ def plot_thresholds(
         axes.plot(curve.thresholds[shown], curve.after[shown], color=ACCENT)
         axes.plot(best, curve.lowest, "o", color=INK, markersize=4, clip_on=span is not None)
     _mark(axes, best)
-    axes.set(xlim=span, ylim=(0, curve.before * 1.08 or 1), xlabel=short(name) or "threshold")
+    dip = max(curve.before - curve.lowest, curve.before / 10) or 1
+    axes.set_ylim(max(0, curve.before - 1.5 * dip), curve.before + dip / 10)
+    axes.set(xlim=span, xlabel=short(name) or "threshold")
     axes.set_ylabel(f"{CRITERIA[curve.criterion]} after the cut")
     return f"Impurity against threshold. Its lowest value is {number(curve.lowest)}."
 

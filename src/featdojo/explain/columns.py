@@ -23,6 +23,14 @@ def used_columns(model: Any) -> list[int]:
     return sorted(set(asked[asked >= 0].tolist()))
 
 
+def weakest_correlation(X: Array) -> float:
+    """The smallest absolute correlation of any two columns, over the rows without gaps."""
+    whole = X[~np.isnan(X).any(axis=1)].astype(np.float64)
+    if len(whole) < 3 or not whole.std(axis=0).all():
+        return 0.0
+    return float(np.abs(np.corrcoef(whole.T)).min())
+
+
 def twin_groups(X: Array) -> list[list[int]]:
     """Columns that put the rows in the same or the opposite order, such as x, 3 - x and exp(x)."""
     alike: dict[int, list[list[int]]] = defaultdict(list)

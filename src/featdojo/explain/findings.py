@@ -30,7 +30,7 @@ def findings(study: Study) -> list[Finding]:
     """The most useful first, and the strongest one of each kind only. Three at least."""
     found = [*_change(study), *_standing(study), *_noise(study)]
     for position, part in enumerate(study.features):
-        whose = f"{_level_names(part)}: " if len(study.features) > 1 else ""
+        whose = f"Level {_level_names(part)}: " if len(study.features) > 1 else ""
         found += [
             replace(one, title=whose + one.title, section=f"{one.section}-{position}")
             for rule in _RULES
@@ -44,6 +44,10 @@ def findings(study: Study) -> list[Finding]:
 
 def _level_names(part: FeatureStudy) -> str:
     return listed([level.name for level in part.bench.levels])
+
+
+def _who(part: FeatureStudy, one: LevelStudy, article: str = "the") -> str:
+    return f"{article} {one.level.name} model" if len(part.levels) > 1 else f"{article} model"
 
 
 def _quoted(part: FeatureStudy, columns: Sequence[int]) -> str:
@@ -89,6 +93,10 @@ def _change(study: Study) -> Found:
 
 def _standing(study: Study) -> Found:
     marks, merit = study.task.spec.landmarks, study.task.metric.merit
+
+    def reached(mark: float) -> bool:  # a published score is rounded
+        return merit(study.score) >= merit(mark) or score(study.score) == score(mark)
+
     if not any(part.mistakes for part in study.features):
         yield Finding(
             "standing",
@@ -98,7 +106,7 @@ def _standing(study: Study) -> Found:
             "See how few columns can do the same, or move on to a harder task.",
             "score",
         )
-    elif marks and marks.reference is not None and merit(study.score) >= merit(marks.reference):
+    elif marks and marks.reference is not None and reached(marks.reference):
         yield Finding(
             "standing",
             90,
@@ -200,7 +208,7 @@ def _overfitting(part: FeatureStudy) -> Found:
             yield Finding(
                 "overfitting",
                 42 + 25 * min(1, gap),
-                f"{one.level.name} learns the training samples by heart",
+                f"{_who(part, one, 'The')} learns its training samples by heart",
                 f"It scores {score(one.train_score)} on them, but {score(one.score)} on new "
                 "samples. Much of what it learned was coincidence. This is called overfitting.",
                 "Give it fewer and cleaner columns: average values that measure the same thing, "
@@ -234,9 +242,24 @@ def _underfitting(part: FeatureStudy) -> Found:
         else:
             why = "Samples that are close in your columns often have different answers."
             advice = "Look at the worst mistakes, and add a column for what sets them apart."
-        title = f"Your columns do not tell {one.level.name} enough"
+        title = f"Your columns tell {_who(part, one)} too little"
         evidence = f"It scores only {score(one.train_score)} even on its training samples. {why}"
         yield Finding("underfitting", 45 + 24 * min(1, 1 - skill), title, evidence, advice, "close")
+
+
+def _in_step(part: FeatureStudy) -> Found:
+    if part.in_step > 0.8 and all(part.bench.skill(one.score) < 0.75 for one in part.levels):
+        yield Finding(
+            "in step",
+            62,
+            "Your top columns rise and fall together",
+            f"{_quoted(part, list(part.close_ups))} have correlations of {part.in_step:.2f} or "
+            "more. They mostly measure one thing, perhaps a sample's overall size or level, and "
+            "that can hide what matters.",
+            "Take the shared part out: use differences or ratios of such columns, or bring each "
+            "sample to the same mean and spread before you measure it.",
+            "close",
+        )
 
 
 def _decoy(part: FeatureStudy) -> Found:
@@ -273,7 +296,7 @@ def _weak_class(part: FeatureStudy) -> Found:
                 "weak class",
                 42 + 25 * gap,
                 f"{weak} is often taken for {other}",
-                f"{one.level.name} recognises {rates[label]:.0%} of {weak}, against "
+                f"{_who(part, one, 'The')} recognises {rates[label]:.0%} of {weak}, against "
                 f"{max(rates.values()):.0%} of its best class. Every class counts equally.",
                 f"Look at samples of {weak} and {other} side by side, and add a column whose only "
                 "job is to tell these two apart.",
@@ -358,6 +381,7 @@ _RULES = (
     _unscaled,
     _overfitting,
     _underfitting,
+    _in_step,
     _decoy,
     _weak_class,
     _dead_weight,

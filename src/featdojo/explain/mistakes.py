@@ -8,6 +8,7 @@ from featdojo.explain.bench import Bench
 from featdojo.tasks.storage import Array
 
 SHOWN = 4
+MOST_CLASSES = 26
 EXACT = 1e-9  # an error below this share of the target's spread is rounding
 
 
@@ -25,6 +26,12 @@ class Confusion:
         """The share that is recognised, of each class that occurs. Their mean is the score."""
         totals = self.counts.sum(axis=1)
         return {int(c): float(self.counts[c, c] / totals[c]) for c in np.flatnonzero(totals)}
+
+    @property
+    def hardest(self) -> list[int]:
+        """The classes that fit into a table: all, or those that are missed most."""
+        rates = self.rates
+        return sorted(sorted(range(len(self.counts)), key=lambda c: rates.get(c, 2))[:MOST_CLASSES])
 
     def mistaken_for(self, label: int) -> int:
         return int(np.where(np.arange(len(self.counts)) == label, -1, self.counts[label]).argmax())

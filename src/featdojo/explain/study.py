@@ -73,6 +73,12 @@ class FeatureStudy:
         top = self.ranking[:CLOSE_UPS]
         return {i: threshold_curve(rows.X[:, i], rows.y, criterion) for i in top}
 
+    @cached_property
+    def in_step(self) -> float:
+        """How closely the top columns follow each other, if there are enough of them to tell."""
+        top = self.ranking[:CLOSE_UPS]
+        return columns.weakest_correlation(self.bench.train.X[:, top]) if len(top) > 2 else 0.0
+
 
 @dataclass
 class Study:
