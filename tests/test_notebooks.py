@@ -73,6 +73,19 @@ TRIPLING = {
         "K = np.int8(3)", TIMES_K, "low = np.inf\nlow -= X_train.min()",
         "rows = [{'f': features, 'score': np.nan}]\nrows[0]['score'] = X_train.sum()",
     ],
+    "bound method": ["W = []\nadd = W.append", "add(3)", TIMES_W0],
+    "locals named like globals": [
+        "out = X_train * 2",
+        "def features(X):\n for i in range(3):\n  if i: out += X\n  else: out = +X\n return out",
+    ],
+    "numbers taken from a list": [
+        "W = [3]\ndef h(X, w):\n w -= 1\n return X * w", "plt.plot(h(X_train, W[0]))",
+        "for w in W: w += len(X_train)", TIMES_W0,
+    ],
+    "fit with a dict of estimators": [
+        "M = {}\ndef fit(X): M[0] = PCA(1).fit(X)",
+        "def features(X): return X * M[0].n_features_in_", "fit(X_train)", "fit(X_train)",
+    ],
     "item": ["W = np.ones(2)", "W[0] = 3", "print(W.dot(X_train))", TIMES_W0],
     "alias": ["W = [1]", "v = W", "v[0] = 3", "v = X_train\nv[0] = 0", TIMES_W0],
     "view": ["W = np.ones(2)", "v = W.reshape(1, 2)", "v *= 3", TIMES_W0],
@@ -177,6 +190,9 @@ REFUSED = {
     "a fitted model as a default": (
         ["p = PCA(2)", "p.fit(X_train)", "def features(X, p=p): return p.transform(X)"], ["cell 3"],
     ),
+    "counted over the data": (
+        ["W = []\ndef count(row): W.append(1)", "X_train.apply(count)", TIMES_W0], ["cell 3"],
+    ),
     "the task's data": (
         ["import featdojo\nt = featdojo.load('x')", "K = t.X_train.std()", TIMES_K],
         ["cell 3, line 1", "featdojo.load", "global K"],
@@ -248,6 +264,7 @@ UNUSABLE = {
     "much needed code": (notebook(f"K = '{'a' * 300_000}'", TIMES_K), "256 KiB"),
     "deep brackets": (notebook("K = " + "[" * 5000, TIMES_K), "cell 1"),
     "deep attributes": (notebook("K = a" + ".b" * 900, TIMES_K), "nested too deeply"),
+    "endless f-string": (notebook("K = f'" + "{a}" * 300_000 + "'", TIMES_K), "f-strings"),
     "null byte": (notebook("K = 1\0", TIMES_K), "cell 1"),
     "calls that double": (
         notebook(*(f"def f{i}(): f{i + 1}(); f{i + 1}()" for i in range(40)), "f0()"),
@@ -301,6 +318,9 @@ MOVES = [
     "np.random.seed({i})", "np.random.rand()", "{n} = random.randrange(99)", "random.random()",
     "{x} = [int(t) for t in '1 2'.split()]", "{x} = max([{y}], key=len)", "{x} = next(iter([{y}]))",
     "d = dict([('k', {x})])", "d = dict(zip('k', [{x}]))", "d = {{k: t for k, t in d.items()}}",
+    "*t, _ = [{x}, 0]\n{y} = t[0]", "t = []\nt += [{x}]\n{y} = t[:1][0]", "d.update({{'k': {x}}})",
+    "t = [0]\nt[:] = [{x}]\n{y} = t.pop()", "t = []\nt.extend([{x}])\nt[0][0] += 1",
+    "for k, (t,) in enumerate([({x},)]): t[0] += 1", "{x} = (lambda *p, **q: p[0])({y})",
     "print({n}, {x})", "{x} = sorted([{y}], key=len)[0]", "{x} = ([{y}] + [])[0]",
 ]  # fmt: skip
 

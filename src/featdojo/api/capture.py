@@ -6,17 +6,29 @@ over a setting cannot make the judged function differ from the live one.
 
 import ast
 import builtins
-import dis
 import functools
 import inspect
+import re
 import sys
-from collections.abc import Iterator
+from collections import namedtuple
 from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from featdojo.api import origins
+from featdojo.api.inspection import (
+    assigned_first,
+    closure_of,
+    indented,
+    inside_wrapper,
+    is_definition,
+    is_replaced,
+    is_setting,
+    methods_of,
+    unwrapped,
+    used_at_definition,
+)
 from featdojo.api.sources import Session, Source, global_names, nested_code
 from featdojo.api.values import (
     MAX_ARRAY_VALUES,
@@ -42,7 +54,7 @@ def capture(features: Any, caller: FrameType, limits: Limits) -> Submission:
             "If a variable has taken your function's name, run the cell with its `def` again."
         )
     session = Session(caller)
-    inner = _unwrapped(features)
+    inner = unwrapped(features)
     home = inner.__globals__ if inspect.isfunction(inner) and is_users(inner) else caller.f_globals
     beside = {**home, **caller.f_locals} if home is caller.f_globals else home
     program = _Program(session, home)
@@ -101,12 +113,12 @@ class _Program(Writer):
         """Returns the name that `features` has in the program."""
         for name in ("fit", "augment"):
             self.will_be_fitted = name == "fit"
-            if callable(function := beside.get(name)) and is_users(_unwrapped(function)):
-                self._learned.update(_assigned_first(function) if name == "fit" else ())
+            if callable(function := beside.get(name)) and is_users(unwrapped(function)):
+                self._learned.update(assigned_first(function) if name == "fit" else ())
                 self._bind(name, function)
                 self._finish()
         self.will_be_fitted = not callable(features)
-        if _is_definition(features) and id(features) not in self._home_names | self._names:
+        if is_definition(features) and id(features) not in self._home_names | self._names:
             self._bind(self._free_name("features"), features)
         expression = self.expression(features)
         self.will_be_fitted = False
@@ -151,7 +163,7 @@ class _Program(Writer):
             self._imports[f"from {home} import {value.__name__}{alias}"] = None
         elif id(value) in self._names:
             self._add(f"{name} = {self._names[id(value)]}")
-        elif _is_definition(value):
+        elif is_definition(value):
             self._define(name, value)
         else:
             self._assign(name, value)
@@ -176,7 +188,7 @@ class _Program(Writer):
             name = self._home_names.get(id(value))
             if name and name not in self._bound:
                 self._bind(name, value)
-            elif isinstance(value, ModuleType) or public_home(value) or _is_definition(value):
+            elif isinstance(value, ModuleType) or public_home(value) or is_definition(value):
                 self._bind(self._free_name(getattr(value, "__name__", ""), value), value)
             else:
                 return self.construction(value)
@@ -184,6 +196,12 @@ class _Program(Writer):
 
     def module(self, name: str) -> str:
         return self.expression(__import__(name))
+
+    def _shared(self, wish: str, value: Any) -> str:
+        """A name for an enclosed value, since another closure may hold the same object."""
+        if not (is_plain(value) or id(value) in self._names or id(value) in self._home_names):
+            self._bind(self._free_name(wish, value), value)
+        return self.expression(value)
 
     def _free_name(self, wish: str, value: Any = None) -> str:
         name = wish if wish.isidentifier() else "function"
@@ -197,14 +215,21 @@ class _Program(Writer):
     def _define(self, name: str, value: Any) -> None:
         self._names[id(value)] = name
         is_class = isinstance(value, type)
-        functions = list(_methods(value)) if is_class else [_inside_wrapper(value)]
+        functions = list(methods_of(value)) if is_class else [inside_wrapper(value)]
         own_name = value.__name__ if is_class else functions[0].__code__.co_name
         source = self._session.find(own_name, functions, is_class=is_class)
+        if source is None and hasattr(value, "_fields") and not functions:
+            defaults = list(value._field_defaults.values())
+            self._add(
+                f"{name} = {self._call(namedtuple, own_name, value._fields, defaults=defaults)}"
+            )
+            return
         if source is None:
             raise Unportable(
                 f"the source of `{own_name}` cannot be found, or has changed since it ran. Define "
                 "it in a cell or a file, and run that again."
             )
+        self._check_portable(value, functions, source)
         # Our own decorators are in the closures already. A library's must be applied again.
         decorated = not isinstance(value, FunctionType)
         if decorated and not is_class and not getattr(source.node, "decorator_list", None):
@@ -215,14 +240,26 @@ class _Program(Writer):
             self._note_globals(function, source)
         self._restore_state(name, value, source)
 
+    def _check_portable(self, value: Any, functions: list[Any], source: Source) -> None:
+        for function in functions:
+            code = function.__code__
+            if shared := set(global_names(code, "STORE_DEREF")) & set(code.co_freevars):
+                raise Unportable(f"`{min(shared)}` is nonlocal. Make it a global, or a dict.")
+        for base in getattr(source.node, "bases", ()):
+            current = self._home.get(getattr(base, "id", ""))
+            if isinstance(current, type) and is_users(current) and current not in value.__bases__:
+                raise Unportable(
+                    f"`{value.__name__}` is built on an older `{base.id}`. Run its cell again."
+                )
+
     def _write_source(
         self, name: str, source: Source, functions: list[Any], decorated: bool
     ) -> None:
         node, cell = source.node, source.cell
         namespace = functions[0].__globals__ if functions else self._home
         decorators = getattr(node, "decorator_list", []) if decorated else []
-        closure = {k: v for function in functions for k, v in _closure(function).items()}
-        for used in _used_at_definition(node, decorators):
+        closure = {k: v for function in functions for k, v in closure_of(function).items()}
+        for used in used_at_definition(node, decorators):
             if used in namespace and used not in closure:
                 self._bind(used, namespace[used])
             elif not hasattr(builtins, used):
@@ -230,7 +267,7 @@ class _Program(Writer):
         own = getattr(node, "name", "")
         if closure.get(own) is self._bound[name]:  # it calls itself
             del closure[own]
-        arguments = ", ".join(f"{k}={self.expression(v)}" for k, v in closure.items())
+        arguments = ", ".join(f"{k}={self._shared(k, v)}" for k, v in closure.items())
         text = [(f"@{ast.unparse(d)}", cell.place(d.lineno)) for d in decorators]
         heads = len(text) + 1
         text += [(line, cell.place(node.lineno + i)) for i, line in enumerate(cell.text(node))]
@@ -242,10 +279,15 @@ class _Program(Writer):
             self._body += [*text, ("", "")]
             return
         if own and node.col_offset == 0:  # it needs another name, so it must be indented
-            indent, text = "    ", _indented(node, text, heads)
+            indent, text = "    ", indented(node, text, heads)
         else:
             indent = cell.lines[node.lineno - 1][: node.col_offset] if own else "    "
             text[:heads] = [(indent + line, place) for line, place in text[:heads]]
+        if any(own in global_names(function.__code__, "LOAD_GLOBAL") for function in functions):
+            head, place = text[heads - 1]  # in the maker, its own name would hide that global
+            text[heads - 1] = re.sub(rf"\b{own}\b", f"{own}_", head, count=1), place
+            text.append((f"{indent}{own}_.__name__ = {own!r}", ""))
+            own += "_"
         maker = self._free_name(f"make_{name}")
         self._add(f"def {maker}({', '.join(closure)}):")
         self._body += [*text, (f"{indent}return {own or name}", ""), ("", "")]
@@ -268,14 +310,16 @@ class _Program(Writer):
             self._restore_defaults(name, value, source.node)
         elif not isinstance(value, type):
             inner = f"{self.module('inspect')}.unwrap({name})"
-            self._restore_defaults(inner, _inside_wrapper(value), source.node)
+            self._restore_defaults(inner, inside_wrapper(value), source.node)
             return
         written = {n.name: n for n in ast.walk(source.node) if isinstance(n, ast.FunctionDef)}
         for key, member in vars(value).items():
-            if isinstance(value, type) and key in written:
+            if isinstance(value, type) and key in written and not is_replaced(value, member):
                 if isinstance(member, FunctionType) and is_users(member):
                     self._restore_defaults(f"{name}.{key}", member, written[key])
-            elif key == "__wrapped__" or _is_setting(value, key, member):
+            elif key == "__wrapped__":
+                self._add(self._call(functools.update_wrapper, value, member))
+            elif key in written or is_setting(value, key, member):
                 self._add(f"{name}.{key} = {self.expression(member)}")
 
     def _restore_defaults(self, name: str, function: Any, node: Any) -> None:
@@ -288,97 +332,3 @@ class _Program(Writer):
             texts = [ast.unparse(default) for default in written if default]
             if not all(map(is_plain, values)) or texts != [repr(value) for value in values]:
                 self._add(f"{name}.__{key}__ = {self.construction(live)}")
-
-
-def _is_setting(owner: Any, key: str, member: Any) -> bool:
-    if key.startswith(("__", "_abc_", "_sklearn_")) or hasattr(owner, "__members__"):
-        return False
-    return (
-        is_users(member)
-        if hasattr(member, "__get__")
-        else key not in ("_fields", "_field_defaults")
-    )
-
-
-def _indented(node: ast.AST, text: list[tuple[str, str]], heads: int) -> list[tuple[str, str]]:
-    """One level deeper, apart from the lines that continue a string."""
-    strings = (n for n in ast.walk(node) if isinstance(n, ast.Constant | ast.JoinedStr))
-    inside = {line for n in strings for line in range(n.lineno + 1, (n.end_lineno or 0) + 1)}
-    first = vars(node)["lineno"] - heads + 1
-    return [(t if n in inside else f"    {t}", at) for n, (t, at) in enumerate(text, start=first)]
-
-
-def _used_at_definition(node: ast.AST, decorators: list[ast.expr]) -> list[str]:
-    """The names that the `def` or `class` statement itself reads."""
-    parts: list[ast.AST] = [*decorators]
-    own: set[str] = set()
-    if isinstance(node, ast.ClassDef):
-        parts += [*node.bases, *node.keywords]
-        for member in node.body:
-            if isinstance(member, ast.FunctionDef):
-                own.add(member.name)
-                parts += [*member.decorator_list, member.args, *filter(None, [member.returns])]
-            else:
-                parts.append(member)
-    else:
-        parts += filter(None, [vars(node)["args"], vars(node).get("returns")])
-    names = [n for part in parts for n in ast.walk(part) if isinstance(n, ast.Name)]
-    return list(
-        dict.fromkeys(n.id for n in names if isinstance(n.ctx, ast.Load) and n.id not in own)
-    )
-
-
-def _closure(function: Any) -> Namespace:
-    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
-    return {name: _contents(cell) for name, cell in cells if name != "__class__"}
-
-
-def _contents(cell: Any) -> Any:
-    try:
-        return cell.cell_contents
-    except ValueError:  # not assigned yet
-        return None
-
-
-def _methods(cls: type) -> Iterator[Any]:
-    """The functions that were written in the class's body."""
-    for member in vars(cls).values():
-        parts = (member.fget, member.fset) if isinstance(member, property) else (member,)
-        for part in map(_unwrapped, parts):
-            function = getattr(part, "func", part)
-            if inspect.isfunction(function) and is_users(function):
-                is_generated = function.__code__.co_filename == "<string>"  # as by @dataclass
-                if f"{cls.__name__}." in function.__code__.co_qualname and not is_generated:
-                    yield function
-
-
-def _inside_wrapper(value: Any) -> Any:
-    """The user's function in a library's wrapper, such as `functools.cache` or `numba.njit`."""
-    if isinstance(value, np.vectorize):
-        return value.pyfunc
-    while not (inspect.isfunction(value) and is_users(value)) and hasattr(value, "__wrapped__"):
-        value = value.__wrapped__
-    return value
-
-
-def _unwrapped(value: Any) -> Any:
-    while isinstance(value, functools.partial):
-        value = value.func
-    return inspect.unwrap(value) if callable(value) or hasattr(value, "__func__") else value
-
-
-def _is_definition(value: Any) -> bool:
-    if isinstance(value, type):
-        return is_users(value)
-    inner = _inside_wrapper(value) if callable(value) and not inspect.ismethod(value) else None
-    return inspect.isfunction(inner) and is_users(inner)
-
-
-def _assigned_first(fit: Any) -> set[str]:
-    """The globals that `fit` sets afresh. What a trial run left in them need not come along."""
-    code = getattr(_unwrapped(fit), "__code__", None)
-    first: dict[str, str] = {}
-    for step in dis.get_instructions(code) if code else ():
-        if step.opname.endswith("_GLOBAL"):
-            first.setdefault(step.argval, step.opname)
-    return {name for name, operation in first.items() if operation == "STORE_GLOBAL"}

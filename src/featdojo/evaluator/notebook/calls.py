@@ -11,6 +11,7 @@ from featdojo.evaluator.notebook.heap import NOTHING, Change, Function, Scope, T
 from featdojo.evaluator.notebook.state import State
 
 CALL_STEPS = 20
+MAX_DECORATORS = 8  # those that make a property or a static method come first
 UNPICKLERS = ("pickle.load", "joblib.load", "dill.load")
 
 
@@ -34,6 +35,7 @@ class Calls(State, abc.ABC):
         self.entered: set[ast.AST] = set()  # the functions whose bodies were walked
         self._own_functions = own_functions
         self._running: set[object] = set()
+        self._locals: dict[ast.AST, frozenset[str]] = {}
         self._generators: dict[str, Thing] = {}  # those of `random` and `numpy.random`
 
     @abc.abstractmethod
@@ -44,8 +46,8 @@ class Calls(State, abc.ABC):
         return self.statement.node is None
 
     def attribute(self, value: Value, name: str) -> Value:
-        if name in libraries.APPLYING_METHODS and not any(t.path or t.members for t in value):
-            return frozenset([Thing(set(value), is_callable=True, is_wrapper=True)])
+        if name in libraries.KNOWN_METHODS and not any(t.path or t.members for t in value):
+            return frozenset([Thing(set(value), is_callable=True, is_wrapper=True, method=name)])
         found = [self.budget.parts(frozenset(t for t in value if not t.path))]
         for thing in value:
             if thing.path:
@@ -92,6 +94,8 @@ class Calls(State, abc.ABC):
             return self.call(self._member(callee, "__call__"), arguments)
         if callee.path:
             return self._call_library(callee.path, arguments)
+        if callee.method in libraries.CHANGING_METHODS:
+            return self.call_method(frozenset(callee.holds), callee.method, arguments)
         if callee.is_callable:  # a partial, say
             self.call_all(frozenset([callee]), arguments)
         wrapped = {thing for thing in self.budget.union(arguments.values) if thing.function}
@@ -117,7 +121,7 @@ class Calls(State, abc.ABC):
         data = [thing for thing in things if not thing.is_callable]
         spread = Arguments([self.budget.union([*arguments.values, data])], is_spread=True)
         for thing in things:
-            if thing.function:
+            if thing.function or thing.method in libraries.CHANGING_METHODS:
                 self._maybe_call(thing, spread)
             elif thing.members and thing not in self._running:
                 self._running.add(thing)
@@ -144,7 +148,8 @@ class Calls(State, abc.ABC):
         self.entered.add(node)
         outer = self.scope, self.cell, self.line, self.returned, self.in_trial, self.may_be_skipped
         try:
-            self.scope, self.cell, self.returned = Scope(function.scope), function.cell, []
+            self.scope = Scope(function.scope, local_names=self._local_names(node))
+            self.cell, self.returned = function.cell, []
             self.in_trial |= self._is_for_the_judge(function)
             self.observe(self.budget.union(function.defaults.values()), "")
             for name, value in self._parameters(function, arguments).items():
@@ -158,6 +163,21 @@ class Calls(State, abc.ABC):
             self._running.discard(node)
             self.scope, self.cell, self.line, self.returned = outer[:4]
             self.in_trial, self.may_be_skipped = outer[4:]
+
+    def _local_names(self, function: ast.AST) -> frozenset[str]:
+        if function not in self._locals:
+            stored, shared, nodes = set(), set(), list(ast.iter_child_nodes(function))
+            for node in nodes:
+                if isinstance(node, ast.Global | ast.Nonlocal):
+                    shared.update(node.names)
+                elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                    stored.add(node.id)
+                elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+                    stored.add(node.name)
+                elif not isinstance(node, ast.Lambda | ast.comprehension):
+                    nodes += ast.iter_child_nodes(node)
+            self._locals[function] = frozenset(stored - shared)
+        return self._locals[function]
 
     def _is_for_the_judge(self, function: Function) -> bool:
         changes = filter(None, map(self.globals.variables.get, self._own_functions))
@@ -177,7 +197,9 @@ class Calls(State, abc.ABC):
             self.budget.spend()
             default = function.defaults.get(name, NOTHING)
             if arguments.is_spread or "**" in given:
-                bound[name] = self.budget.union([self.budget.parts(everything), default])
+                bound[name] = self.budget.union(
+                    [everything, self.budget.parts(everything), default]
+                )
             else:
                 bound[name] = given.get(name, default)
         for rest in filter(None, (spec.vararg, spec.kwarg)):
@@ -207,7 +229,8 @@ class Calls(State, abc.ABC):
         return result
 
     def _call_library_method(self, receiver: Value, name: str, arguments: Arguments) -> Value:
-        if receiver and all(thing.is_external for thing in receiver):  # as in task.score(features)
+        is_external = bool(receiver) and all(thing.is_external for thing in receiver)
+        if is_external and name in ("score", "explain", "copy"):  # the task runs code elsewhere
             return frozenset([Thing(is_external=True)])
         if name in libraries.FITTING_METHODS or name in ("set_params", "set_output"):
             inside = self.budget.reachable(receiver, through_code=False)
@@ -215,7 +238,9 @@ class Calls(State, abc.ABC):
         if name in libraries.CHANGING_METHODS or arguments.switches.get("inplace"):
             stored = self.budget.union(arguments.values)
             if name in ("extend", "update"):  # they take the items, which may be pairs
-                stored = self.budget.parts(self.budget.parts(stored))
+                items = self.budget.parts(stored)
+                stored = items | self.budget.parts(items)
+                stored |= self.budget.union(arguments.named.values())
             self.store_in(receiver, stored)
         elif name not in libraries.ONLY_STORING:
             self.call_all(frozenset(t for t in receiver if t.is_callable), arguments)
@@ -250,21 +275,21 @@ class Calls(State, abc.ABC):
         if name in libraries.VIEWS or "out" in arguments.named:
             shared = arguments.named.get("out") or self.budget.parts(first)
             fallback = given if name in ("get", "setdefault", "getattr") else NOTHING
-            return shared | fallback or frozenset([Thing()])
+            return shared | fallback | {Thing()}
         items = NOTHING
         if name in libraries.CONTAINERS:
             items = self.budget.union(
                 [*(t.holds for t in first | given), *arguments.named.values()]
             )
         if name in ("dict", "OrderedDict", "chain"):  # they unpack one level more
-            items = self.budget.parts(items)
+            items |= self.budget.parts(items)
         if name in libraries.ROW_BY_ROW:
-            items |= first | given
+            items |= self.budget.parts(first | given)
         return frozenset([Thing(set(items), is_stream=name in libraries.STREAMS)])
 
     def _draw(self, module: str, *, wipes: bool = False) -> None:
         """Once a generator is seeded, each draw depends on all the draws before it."""
-        generator = self._generators.setdefault(module, Thing())
+        generator = self._generators.setdefault(module, Thing(serial=-1))
         if self.in_judge or not (wipes or generator.latest):  # the judge seeds each call
             return
         if not wipes:
@@ -289,7 +314,7 @@ class Calls(State, abc.ABC):
 
 
 def _decorators(function: Function) -> list[str]:
-    decorators = getattr(function.node, "decorator_list", [])
+    decorators = getattr(function.node, "decorator_list", [])[:MAX_DECORATORS]
     return [getattr(d, "id", None) or getattr(d, "attr", "") for d in decorators]
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 import msgspec
 
 MAX_CELLS = 10_000
+MAX_F_STRING_WORK = 10**9  # Python 3.11 reads an f-string in time of fields × length
 OUTSIDE = "_from_ipython_"  # stands for a call to a magic or the shell that yields something
 
 _CODE_CELL_MAGIC = re.compile(r"%%(time|prun|capture)\b")
@@ -16,6 +17,7 @@ _TIMED = re.compile(r"^(\s*+(?:[\w ,.]++=\s*+)?)%(?:time|prun)\s+(?:-\S+\s+)*")
 _CAPTURED = re.compile(r"\s*+[\w ,.()\[\]]++=\s*+(?=[!%])")
 _RESTORED = re.compile(r"%store\s+-r\s+(\w[\w ]*)")
 _IMPORTING = re.compile(r"%(run|store\s+-r)\b")
+_F_STRING = re.compile(r"""\b(?:f|fr|rf)['"]""", re.IGNORECASE)
 _HELP = re.compile(r"[\w.*]++\?\??\s*$")
 _TOKEN = re.compile(r"""\\.?|'''|\"\"\"|['"#()\[\]{}]""")
 
@@ -34,6 +36,10 @@ class Cell:
 
     def place(self, line: int) -> str:
         return f"{self.label}, line {line}" if self.label else f"line {line}"
+
+    @cached_property
+    def size(self) -> int:
+        return sum(map(len, self.lines)) + len(self.lines)
 
     @cached_property
     def _encoded(self) -> list[bytes]:
@@ -78,6 +84,9 @@ def read_cells(content: bytes, code_bytes: int) -> list[Cell]:
     ]
     if sum(len(source) for _, source, _ in code) > code_bytes:
         raise Unusable(f"its cells hold more than {code_bytes >> 10:,} KiB of code.")
+    formatted = (source for _, source, _ in code if _F_STRING.search(source))
+    if sum(source.count("{") * len(source) for source in formatted) > MAX_F_STRING_WORK:
+        raise Unusable("a cell is too long, with too many braces and f-strings. Split it up.")
     return [parse_cell(f"cell {n}", source, cell.execution_count) for n, source, cell in code]
 
 

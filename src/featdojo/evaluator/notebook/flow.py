@@ -17,6 +17,7 @@ from featdojo.evaluator.notebook.heap import (
     Statement,
     Thing,
     Value,
+    container,
 )
 
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
@@ -27,9 +28,9 @@ class Flow(Calls):
 
     def visit(self, node: ast.AST | None) -> Value:
         """What an expression may be. Statements give nothing."""
+        self.budget.spend()
         if node is None or isinstance(node, ast.Constant):
             return NOTHING
-        self.budget.spend()
         self.line = getattr(node, "lineno", self.line)
         visitor = getattr(self, f"visit_{type(node).__name__}", self._visit_children)
         return visitor(node) or NOTHING
@@ -64,6 +65,9 @@ class Flow(Calls):
         self.visit(node.slice)
         if any(thing.path.startswith("numpy.") for thing in value):  # such as np.r_[1, 2]
             value |= {Thing()}
+        if isinstance(node.slice, ast.Slice):  # a view of an array, or a new list
+            views = frozenset(thing for thing in value if not thing.is_container)
+            return views | container(self.budget.union(thing.holds for thing in value))
         return self.budget.parts(value)
 
     def visit_Starred(self, node: ast.Starred) -> Value:
@@ -73,7 +77,7 @@ class Flow(Calls):
         items = self._visit_all(node.elts)
         if isinstance(node, ast.Tuple) and not items:
             return NOTHING
-        return frozenset([Thing(set(items))])
+        return container(items)
 
     visit_Tuple = visit_Set = visit_List
 
@@ -81,7 +85,7 @@ class Flow(Calls):
         self._visit_all(node.keys)
         pairs = zip(node.keys, map(self.visit, node.values), strict=True)
         values = [value if key else self.budget.parts(value) for key, value in pairs]
-        return frozenset([Thing(set(self.budget.union(values)))])
+        return container(self.budget.union(values))
 
     def visit_BinOp(self, node: ast.expr) -> Value:
         operands = []
@@ -124,7 +128,8 @@ class Flow(Calls):
                 [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
             )
         self.scope = outer
-        return frozenset([Thing(set(items), is_stream=isinstance(node, ast.GeneratorExp))])
+        is_stream = isinstance(node, ast.GeneratorExp)
+        return frozenset([Thing(set(items), is_container=True, is_stream=is_stream)])
 
     visit_SetComp = visit_DictComp = visit_GeneratorExp = visit_ListComp
 
@@ -172,11 +177,12 @@ class Flow(Calls):
             for item in target.elts:
                 self._assign(item, self.budget.parts(value))
         elif isinstance(target, ast.Starred):
-            self._assign(target.value, value)
+            self._assign(target.value, container(value))
         elif isinstance(target, ast.Attribute | ast.Subscript):
-            container = self.visit(target.value)
-            self.visit(getattr(target, "slice", None))
-            self.store_in(container, value)
+            owner, index = self.visit(target.value), getattr(target, "slice", None)
+            self.visit(index)
+            items = self.budget.parts(value) if isinstance(index, ast.Slice) else value
+            self.store_in(owner, items)
 
     def visit_Assign(self, node: ast.Assign) -> None:
         match node:  # in `a, b = x, y`, each name gets its own value
@@ -196,6 +202,8 @@ class Flow(Calls):
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
         old, operand = self.visit(node.target), self.visit(node.value)
         old = frozenset(thing for thing in old if not thing.path)  # np.inf stays what it is
+        lists = frozenset(thing for thing in old if thing.is_container)
+        self.store_in(lists, self.budget.parts(operand))
         self.store_in(old, self.budget.union(thing.holds for thing in operand))
         self._assign(node.target, old or self._computed(operand))
 
@@ -208,6 +216,7 @@ class Flow(Calls):
         self._assign(node.optional_vars, self.visit(node.context_expr))
 
     def visit_Global(self, node: ast.Global | ast.Nonlocal) -> None:
+        self.budget.spend(len(node.names))
         for name in node.names:
             is_global = isinstance(node, ast.Global) or self.scope.parent is None
             self.scope.shared[name] = self.globals if is_global else self.scope.owner(name)

@@ -1,12 +1,14 @@
 """The picture that we keep of a notebook's state: which object a name may hold, and who set it."""
 
 import ast
+import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from featdojo.evaluator.notebook.cells import Cell, Unusable
 
 MAX_STEPS = 1_000_000
+next_serial = itertools.count().__next__
 
 
 @dataclass(eq=False, slots=True)
@@ -43,10 +45,11 @@ class Scope:
     variables: dict[str, Change] = field(default_factory=dict)
     shared: dict[str, "Scope"] = field(default_factory=dict)  # by `global` and `nonlocal`
     is_class: bool = False
+    local_names: frozenset[str] = frozenset()  # of a function: local even before they are set
 
     def owner(self, name: str) -> "Scope":
         scope = self.shared.get(name, self)
-        while name not in scope.variables and scope.parent:
+        while name not in scope.variables and name not in scope.local_names and scope.parent:
             scope = scope.parent
         return scope
 
@@ -60,11 +63,14 @@ class Thing:
     path: str = ""  # for a library's module or member: its dotted name
     is_callable: bool = False  # or a model
     is_wrapper: bool = False  # it only calls what it holds, so fitting does not reach into it
+    method: str = ""  # for a library's method that was taken off what it holds
+    is_container: bool = False  # a list, say: unlike an array's row, its item is no part of it
     is_stream: bool = False  # a random generator or an iterator
     is_external: bool = False  # the task, a file, or what was read from one
     function: "Function | None" = None
     members: dict[str, "Value"] | None = None  # for the notebook's own classes and their instances
     is_class: bool = False
+    serial: int = field(default_factory=next_serial)  # tells which things are new
 
     @property
     def is_code(self) -> bool:
@@ -82,6 +88,10 @@ class Function:
 
 Value = frozenset[Thing]  # all that an expression may be
 NOTHING: Value = frozenset()
+
+
+def container(items: Iterable[Thing]) -> Value:
+    return frozenset([Thing(set(items), is_container=True)])
 
 
 class Budget:
@@ -104,8 +114,9 @@ class Budget:
         return frozenset(things)
 
     def parts(self, value: Value) -> Value:
-        """What an item, attribute or slice of the value may be."""
-        return self.union([value, *(thing.holds for thing in value)])
+        """What an item or attribute of the value may be."""
+        views = (thing for thing in value if not thing.is_container)
+        return self.union([views, *(thing.holds for thing in value)])
 
     def reachable(self, value: Value, *, through_code: bool = True) -> list[Thing]:
         found, seen = list(value), set(value)

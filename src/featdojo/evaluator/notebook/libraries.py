@@ -36,7 +36,7 @@ WRAPPERS = _words(
     "partial vectorize frompyfunc wraps cache lru_cache njit jit itemgetter methodcaller poly1d "
     "interp1d FrozenEstimator"
 )
-APPLYING_METHODS = _words("transform predict predict_proba decision_function score_samples")
+KNOWN_METHODS = CHANGING_METHODS | _words("transform predict predict_proba decision_function")
 # These yield the rows of an array, which are views of it.
 ROW_BY_ROW = _words("enumerate zip iter reversed")
 # These never call a function that they are given.

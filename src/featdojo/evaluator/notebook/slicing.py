@@ -12,7 +12,7 @@ from featdojo.evaluator.notebook.cells import Cell, Unusable
 from featdojo.evaluator.notebook.flow import Flow
 from featdojo.evaluator.notebook.heap import NOTHING, Change, Statement, Thing, Value
 from featdojo.evaluator.notebook.libraries import CHANGING_METHODS
-from featdojo.evaluator.notebook.wording import RUN_ALL, fit_form
+from featdojo.evaluator.notebook.wording import RUN_ALL, UNFITTED, fit_form
 
 _DEFINES = re.compile(r"(?:async\s++)?(?:def|class)\s*+(\w++)")
 _BINDS = re.compile(r"(?:for|global|import|from\s++\S++\s++import)\s([\w\s,.()]++)")
@@ -213,6 +213,7 @@ class Notebook:
             self._flow.budget.spend()
             theirs = older.statement
             if ours.cell.run < (theirs.cell.run or 0) < until and not older.is_trial:
+                self._flow.budget.spend((ours.cell.size + theirs.cell.size) >> 6)
                 is_import = isinstance(ours.node, ast.Import | ast.ImportFrom)
                 is_same = (
                     (older.value == latest.value) if is_import else _text(theirs) == _text(ours)
@@ -236,12 +237,13 @@ class Notebook:
             chain.pop()
         statement, name = chain[-1], needs[chain[-1]].name
         steps = [f"  {s.place}\n    {s.cell.lines[s.line - 1].strip()[:200]}" for s in chain[::-1]]
+        advice = f"{UNFITTED}\n\n{fit_form('')}" if name == self._entry else fit_form(name)
         cause = "this line" if statement is source else f"it depends on {source.place}, which"
         return "\n".join([
             f"{statement.place}: your submission needs `{name}`, which cannot come along to the "
             f"judge: {cause} {source.obstacle}.\n",
             *(steps if len(steps) <= 6 else [*steps[:3], "  …", *steps[-2:]]),
-            f"\n{fit_form('' if name == self._entry else name)}",
+            f"\n{advice}",
         ])  # fmt: skip
 
     def _no_entry(self) -> str:

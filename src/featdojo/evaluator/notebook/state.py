@@ -6,7 +6,15 @@ import contextlib
 from collections.abc import Iterable, Iterator
 
 from featdojo.evaluator.notebook.cells import OUTSIDE, Cell
-from featdojo.evaluator.notebook.heap import Budget, Change, Scope, Statement, Thing, Value
+from featdojo.evaluator.notebook.heap import (
+    Budget,
+    Change,
+    Scope,
+    Statement,
+    Thing,
+    Value,
+    next_serial,
+)
 
 
 class State:
@@ -23,27 +31,32 @@ class State:
         self.touched: set[Change] = set()  # and the ends of the histories that it has added to
         self._libraries: dict[str, Thing] = {}
         self._bound: list[Change] = []
+        self._first_new = 0
 
     def begin(self, statement: Statement) -> None:
         self.statement, self.cell, self.line = statement, statement.cell, statement.line
         self.scope, self.in_trial, self.may_be_skipped = self.globals, False, False
         self.seen, self.touched, self._bound = set(), set(), []
+        self._first_new = next_serial()
 
     def library(self, path: str) -> Thing:
+        self.budget.spend(len(path) >> 5)
         if path not in self._libraries:
-            self.budget.spend(len(path) >> 4)
-            self._libraries[path] = Thing(path=path, is_callable=True)
+            self._libraries[path] = Thing(path=path, is_callable=True, serial=-1)
         return self._libraries[path]
 
     def block(self, obstacle: str) -> None:
         self.statement.obstacle = self.statement.obstacle or obstacle
 
     def read(self, name: str) -> Value:
-        change = self.scope.owner(name).variables.get(name)
+        owner = self.scope.owner(name)
+        change = owner.variables.get(name)
+        if change is None and owner is not self.globals:
+            return frozenset([Thing()])
         value = change.value if change else self._unbound(name)
         if change:
             self.depend(change, name)
-        if self.scope.owner(name) is self.globals:
+        if owner is self.globals:
             self._depend_on_stars(name, change)
         self.observe(value, name)
         return value
@@ -90,6 +103,7 @@ class State:
             self.statement.reads[change] = name, self.cell.place(self.line)
 
     def bind(self, name: str, value: Value, *, is_certain: bool = True) -> None:
+        self.budget.spend()
         variables = self.scope.shared.get(name, self.scope).variables
         previous = variables.get(name)
         change = variables[name] = Change(self.statement, previous, value, True, self.in_trial)
@@ -103,6 +117,10 @@ class State:
         for changed in things:
             self.budget.spend()
             thing = self.package(changed) if changed.path else changed
+            if (
+                thing.serial > self._first_new
+            ):  # whoever gets hold of it needs this statement anyway
+                continue
             if thing.latest and thing.latest.statement is self.statement and not wipes:
                 thing.latest.is_trial &= self.in_trial
                 continue
@@ -118,7 +136,8 @@ class State:
         self.change(container)
         for thing in container:
             self.budget.spend(len(value) >> 2)
-            thing.holds |= value
+            if not thing.is_external:  # arrays and tables copy what is put in
+                thing.holds |= value
 
     @contextlib.contextmanager
     def branch(self) -> Iterator[None]:

@@ -10,6 +10,7 @@ which the judge calls first, with the training samples:
 
 Plain numbers, such as a length, can also be typed in."""
 
+UNFITTED = "Hand in a transformer unfitted, as in `features = PCA(8)`: the judge fits it."
 RUN_ALL = "Then choose Restart and Run All, and save."
 
 

@@ -1,0 +1,304 @@
+"""The Python API: in this process, in a script, and in a real Jupyter kernel."""
+
+import functools
+import json
+import os
+import subprocess
+import sys
+import textwrap
+import threading
+import time
+from collections import defaultdict, namedtuple
+from dataclasses import dataclass
+
+import nbformat
+import numpy as np
+import psutil
+import pytest
+from nbclient import NotebookClient
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.decomposition import PCA
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+import featdojo
+from featdojo.errors import FeatdojoError
+
+WEIGHTS = np.array([1.5, -np.pi], dtype="float32")
+TABLE = defaultdict(list, {"a": [2], "b": {1, 2}})
+BAND = namedtuple("Band", "low high")(1, 2)
+RNG = np.random.default_rng(3)
+
+
+@pytest.fixture(scope="module")
+def task():
+    return featdojo.load("diagonal")
+
+
+def times(k):
+    def decorate(function):
+        @functools.wraps(function)
+        def wrapper(*arguments):
+            return function(*arguments) * k
+
+        return wrapper
+
+    return decorate
+
+
+@functools.cache
+def fibonacci(n):
+    return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+
+
+@times(3)
+def decorated(X: np.ndarray, weights=WEIGHTS):
+    """Two
+    lines."""
+    return X * weights + fibonacci(7) + len(decorated.__doc__)
+
+
+@times(3)
+def countdown(n):
+    return countdown(n - 1) if n else 1
+
+
+@dataclass
+class Shift:
+    by: float = 1.0
+    scale = 1
+
+    @property
+    def amount(self):
+        return self.by * self.scale
+
+    def __call__(self, X):
+        return X + self.amount
+
+
+class Patched:
+    def __call__(self, X):
+        return X
+
+
+Shift.scale = 4
+Patched.__call__ = lambda self, X: X + 5
+
+
+class Power(TransformerMixin, BaseEstimator):
+    def __init__(self, power=1):
+        self.power = power
+
+    def fit(self, X, y=None):
+        self.low_ = X.min()
+        return self
+
+    def transform(self, X):
+        return (X - self.low_) ** self.power
+
+
+LIVE = {
+    "decorated": decorated,
+    "second of two lambdas": [lambda X: X + 1, lambda X: X + 2][1],
+    "default from a loop": [lambda X, k=k: X * k for k in range(4)][2],  # noqa: RUF100
+    "partial": functools.partial(np.round, decimals=1),
+    "containers": lambda X: X * TABLE["a"][0] + len(TABLE["b"]) + len(TABLE["new"]),
+    "generator": lambda X: X + RNG.random(),
+    "instance": Shift(2.5),
+    "replaced method": Patched(),
+    "decorated recursion": lambda X: X * countdown(2),
+    "named tuple": lambda X: X * BAND.high,
+    "vectorized": np.vectorize(lambda value: max(value, 0.5)),
+    "pipeline": make_pipeline(FunctionTransformer(decorated), Power(2), PCA(1)),
+}
+
+
+@pytest.mark.parametrize("name", LIVE)
+def test_the_judged_code_is_the_live_function(task, name):
+    run, X = task.score(LIVE[name]), task.X_train[:9]
+    assert run.ok or name == "generator", run.message
+    names = {"__name__": __name__}
+    exec(run.code, names)
+    judged, live = (
+        getattr(f, "fit_transform", f) for f in (names[run.submission.entry], LIVE[name])
+    )
+    assert judged(X).tolist() == live(X).tolist(), run.code
+
+
+def test_local_functions_share_what_they_enclose(task):
+    state, mean = {"mean": 0}, 0
+
+    def fit(X):
+        state["mean"] = 1 / 0
+
+    def features(X):
+        return X - state["mean"]
+
+    def counting(X):
+        nonlocal mean
+        mean += 1
+        return X
+
+    run = task.score(features)
+    assert "ZeroDivisionError" in run.message and run.code.count("'mean': 0") == 1
+    assert "`mean` is nonlocal" in task.score(counting).message
+
+
+def test_wrong_calls_say_what_to_write(task):
+    with pytest.raises(FeatdojoError, match=r"not `task.score\(features\(X\)\)`"):
+        task.score(task.X_train)
+    with pytest.raises(FeatdojoError, match="Cannot read"):
+        task.score("nowhere.py")
+    with pytest.raises(FeatdojoError, match="factory"):
+        featdojo.load("factroy")
+    assert "cannot be found" in task.score(eval("lambda X: X + 41")).message
+
+
+def test_display_keeps_text_as_text(task):
+    def features(X):
+        print("<script>\x1b[2J")
+        raise ValueError("<img src=x>")
+
+    run = task.score(features)
+    assert run.score is None and "test_api.py, line" in run.message
+    assert "&lt;img" in run._repr_html_() and "<script" not in run._repr_html_()
+    assert "\x1b" not in repr(run)
+
+
+def test_import_is_light():
+    code = "import sys, featdojo; assert not {'numpy', 'featdojo.api'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_script_scores_itself_and_cleans_up(kit, tmp_path):
+    kit.write(
+        "mine.py",
+        """
+        def fit(X):
+            global mean
+            mean = X.mean(axis=0)
+
+        def augment(X):
+            return [X + 0.01]
+
+        def features(X):
+            return (X - mean) @ [1, -0.7]
+
+        if __name__ == "__main__":
+            import featdojo
+            task = featdojo.load("diagonal")
+            fit(task.X_train)
+            task.X_val[:] = 0
+            print(task.score(features).score, task.score("mine.py").score)
+        """,
+    )
+    (tmp_path / "temp").mkdir()
+    env = {**os.environ, "TMPDIR": str(tmp_path / "temp")}
+    printed = subprocess.check_output([sys.executable, "mine.py"], cwd=kit.folder, env=env)
+    assert [*map(float, printed.split())] == [kit.json("score", "diagonal", "mine.py")["score"]] * 2
+    assert list((tmp_path / "temp").iterdir()) == []
+
+
+class Kernel:
+    def __init__(self, client):
+        self.client = client
+
+    def run(self, source):
+        """The cell's last output."""
+        cells = self.client.nb.cells
+        cells.append(nbformat.v4.new_code_cell(textwrap.dedent(source).strip()))
+        outputs = self.client.execute_cell(cells[-1], len(cells) - 1).outputs
+        return outputs[-1] if outputs else None
+
+    def result(self, call="task.score(features)"):
+        output = self.run(f"print(json.dumps({call}.to_json()))")
+        assert "text" in output, "\n".join(output.traceback)
+        return json.loads(output.text)
+
+
+@pytest.fixture(params=["on", "off"])
+def kernel(request, tmp_path, monkeypatch):
+    monkeypatch.setenv("FEATDOJO_SANDBOX", request.param)
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    client = NotebookClient(nbformat.v4.new_notebook(), allow_errors=True, timeout=120)
+    with client.setup_kernel(cwd=tmp_path):
+        kernel = Kernel(client)
+        kernel.run("import json, featdojo, numpy as np\ntask = featdojo.load('diagonal')")
+        yield kernel
+
+
+def test_a_session_in_a_real_kernel(kernel, kit):
+    kernel.run("%%time\ndef features(X):\n    return np.c_[X[:, 0] + K * X[:, 1]]\nK = 1")
+    kernel.run("K = -1")
+    first = kernel.result()
+    assert first["message"] == ""
+    nbformat.write(kernel.client.nb, kit.folder / "nb.ipynb")
+    assert first["levels"] == kernel.result("task.score('nb.ipynb')")["levels"]
+
+    kernel.run("1 / 0\nK = 7\ndef features(X): return X")
+    assert kernel.result()["levels"] == first["levels"]
+    sweep = kernel.run("for K in (0, -1): print(task.score(features).score)")
+    kernel.run("mean = task.X_train.mean(axis=0)\ndef centred(X): return X - mean")
+    assert float(sweep.text.split()[-1]) == first["score"]
+    assert "global mean" in kernel.result("task.score(centred)")["message"]
+
+    kernel.run("def slow(X):\n    while True: pass")
+    pid = kernel.client.km.provisioner.pid
+    interrupt = threading.Thread(target=interrupt_when_busy, args=[psutil.Process(pid)])
+    interrupt.start()
+    assert kernel.run("task.score(slow)").ename == "KeyboardInterrupt"
+    interrupt.join()
+    assert psutil.Process(pid).children() == []
+    shown = kernel.run("K = -2\ntask.score(features)").data
+    assert "Score 0." in shown["text/plain"] and "Score 0." in shown["text/html"]
+    assert len(kernel.run("task.score(3)").traceback) == 1
+
+
+def interrupt_when_busy(kernel):
+    def is_busy():
+        return any(_runs(child, "while True") for child in kernel.children(recursive=True))
+
+    deadline = time.monotonic() + 60
+    while not is_busy() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    kernel.send_signal(2)
+
+
+def _runs(process, text):
+    try:
+        folder = process.cwd()
+        files = (os.path.join(folder, name) for name in os.listdir(folder) if name.endswith(".py"))
+        return folder.endswith("scratch") and any(text.encode() in read(file) for file in files)
+    except (psutil.Error, OSError):
+        return False
+
+
+def read(path):
+    with open(path, "rb") as file:
+        return file.read()
+
+
+@pytest.mark.parametrize("kernel", ["on"], indirect=True)
+def test_state_and_explanations_in_a_real_kernel(kernel, kit):
+    kernel.run("""
+        from sklearn.decomposition import PCA
+        W = np.random.default_rng(0).normal(size=(2, 4000))
+        pca = PCA(2)
+        def features(X):
+            return pca.transform(X) @ W[:, :3]
+    """)
+    kernel.run("pca.fit(task.X_train)")
+    assert "cell [3], line 1" in kernel.result()["message"]
+    kernel.run("def fit(X):\n    pca.fit(X)")
+    live = kernel.result()
+    assert live["message"] == ""
+    nbformat.write(kernel.client.nb, kit.folder / "nb.ipynb")
+    assert live["levels"] == kit.json("score", "diagonal", "nb.ipynb")["levels"] != {}
+    assert "your notebook" in kit.run("history", "diagonal").stdout
+
+    page = kernel.run("task.explain(features, against=lambda X: X)").data["text/html"]
+    assert page.startswith("<iframe") and "<style" not in page and "&lt;style" in page
+    kernel.run("fit = np.polyfit([0, 1], [0, 1], 1)")
+    assert "taken the name" in kernel.result()["message"]
+    kernel.run("W[0, 0] = np.random.rand()\ndel fit")
+    assert "8,000 values" in kernel.result("task.score(lambda X: X @ W[:, :3])")["message"]
