@@ -1,5 +1,6 @@
 """No acknowledged submission is lost or counted twice, whatever happens to the server."""
 
+import http.client
 import itertools
 import os
 import random
@@ -16,6 +17,7 @@ from support import wait_until
 from featdojo.contest import queue, submissions
 from featdojo.errors import FeatdojoError, JudgeError
 from featdojo.remote import Server
+from featdojo.web.access import RECEIVED_HEADER
 
 KILLS = int(os.environ.get("FEATDOJO_TEST_KILLS", 4))
 
@@ -108,6 +110,16 @@ def test_a_full_disk_refuses_in_words_and_loses_nothing(small_disk):
         ballast.unlink()
         upload("afterwards")
         assert stored(round_) == acknowledged
+
+
+def test_a_client_cannot_set_its_own_receipt_time(round_):
+    code = round_.join("ana")["ana"]
+    round_.reschedule(start=-60, end=-1)
+    headers = {"Authorization": f"Bearer {code}", RECEIVED_HEADER: str(time.time() - 600)}
+    with serving(round_.folder) as server:
+        line = http.client.HTTPConnection(server.url.removeprefix("http://"))
+        line.request("POST", "/api/tasks/diagonal/submit?filename=a.py", tilted(1), headers)
+        assert b"The contest ended at" in line.getresponse().read()
 
 
 def test_a_second_server_on_one_folder_is_refused(round_, kit):

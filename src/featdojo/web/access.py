@@ -19,11 +19,12 @@ ROLES = {
     "api": ("contestant",),
     "coach": ("coach",),
 }
+RECEIVED_HEADER = "Featdojo-Received"  # set by our server, over whatever a client sent
 WRONG_CODE = "That access code is not known. Check it for typing mistakes, or ask your coach."
 
 
 def check_access() -> ResponseReturnValue | None:
-    g.received = time.time()  # the upload has arrived whole: waitress buffers it first
+    g.received = float(request.headers.get(RECEIVED_HEADER, time.time()))
     if request.endpoint in (None, "static"):
         return None
     if request.blueprint == "api":  # never by cookie, so it needs no CSRF token

@@ -112,7 +112,7 @@ def people() -> Response:
 @coach.post("/roster")
 def join() -> str:
     codes = roster.join(contest(), roster.names_in(request.form.get("names", "")))
-    return codes_page(contest(), codes, request.host_url, back=url_for(".people"))
+    return codes_page(contest(), codes, " or ".join(site().addresses), back=url_for(".people"))
 
 
 @coach.get("/roster/<int(max=1000000):number>")
@@ -126,7 +126,7 @@ def person(number: int) -> Response:
 def new_code(number: int) -> str:
     contestant = roster.by_id(contest(), number)
     codes = {contestant.name: roster.new_code(contest(), contestant)}
-    return codes_page(contest(), codes, request.host_url, back=url_for(".people"))
+    return codes_page(contest(), codes, " or ".join(site().addresses), back=url_for(".people"))
 
 
 @coach.post("/roster/<int(max=1000000):number>/extra-time")

@@ -4,19 +4,37 @@ import contextlib
 import logging
 import socket
 import sys
+import time
 from collections.abc import Callable
 
 import psutil
 import waitress
+from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
 
 from featdojo.contest.folder import Contest
 from featdojo.contest.judging import Workers, judges_seat
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator.bench import Bench
+from featdojo.web.access import RECEIVED_HEADER
 from featdojo.web.app import create_app, upload_limit
 from featdojo.web.site import Site
 
 CONNECTIONS = 2000 if sys.platform != "win32" else 500  # Windows selects on 512 at the most
+
+
+class _StampingParser(HTTPRequestParser):  # type: ignore[misc]
+    """Notes when a request's last byte came in, so that a wait for a thread cannot make it late."""
+
+    def received(self, data: bytes) -> int:
+        consumed: int = super().received(data)
+        if self.completed:
+            self.headers[RECEIVED_HEADER.upper().replace("-", "_")] = repr(time.time())
+        return consumed
+
+
+class _StampingChannel(HTTPChannel):  # type: ignore[misc]
+    parser_class = _StampingParser
 
 
 def serve(
@@ -34,8 +52,9 @@ def serve(
         if not seated:
             raise FeatdojoError(f"{contest.folder} is being served or judged by another process.")
         with _listen(host, port) as listener, Workers(contest, bench, jobs) as workers:
+            addresses = _addresses(host, listener.getsockname()[1])
             server = waitress.create_server(
-                create_app(Site(contest, workers)),
+                create_app(Site(contest, workers, addresses)),
                 sockets=[listener],
                 threads=8,
                 connection_limit=_connection_limit(),
@@ -47,7 +66,8 @@ def serve(
                 max_request_header_size=1 << 16,
                 ident="featdojo",
             )
-            ready(_addresses(host, listener.getsockname()[1]))
+            server.channel_class = _StampingChannel
+            ready(addresses)
             server.run()
 
 
@@ -77,4 +97,5 @@ def _addresses(host: str, port: int) -> list[str]:
     if host == "0.0.0.0":
         cards = psutil.net_if_addrs().values()
         hosts = [a.address for card in cards for a in card if a.family == socket.AF_INET]
+        hosts = [name for name in hosts if not name.startswith(("127.", "169.254."))] or hosts
     return [f"http://{name}:{port}/" for name in hosts]

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, cast
@@ -44,8 +44,11 @@ class Shown:
 
 
 class Site:
-    def __init__(self, contest: Contest, workers: Workers | None = None) -> None:
+    def __init__(
+        self, contest: Contest, workers: Workers | None = None, addresses: Sequence[str] = ()
+    ) -> None:
         self.contest, self.workers = contest, workers
+        self.addresses = addresses  # at which contestants can reach it
         self.guesses = Guesses()
         self._builders: dict[BoardName, Callable[[], Board]] = {
             "live": lambda: boards.live_board(contest),
