@@ -97,6 +97,17 @@ def test_models_that_mind_the_scale_are_told_so(sandbox, estimator):
     assert "Impurity importance" not in checked_page(explanation)
 
 
+def test_a_real_but_tiny_gain_does_not_lead(sandbox):
+    judge = make_judge(sandbox, "cube")
+    found = kinds(explain(judge, read_submission(judge.task.starter, judge.task.limits)))
+    assert found.index("underfitting") < found.index("fewer")
+
+
+def test_columns_that_share_a_nuisance_are_pointed_out(sandbox):
+    entry = returning("X.std(axis=2)[:, ::40]")
+    assert "in step" in kinds(explain(small_judge(sandbox, "factory"), entry))
+
+
 def test_a_column_of_noise_is_found_out(sandbox):
     entry = returning("{'x': X[:, 0], 'noise': np.sin(X[:, 0] * 1e5)}")
     [part] = explain(make_judge(sandbox), entry).study.features

@@ -61,7 +61,9 @@ def _measured(part: FeatureStudy, trial: Trial) -> str:
 
 
 def _proven(part: FeatureStudy, trial: Trial) -> float:
-    return 70 + 19 * min(1, abs(part.bench.skill(trial.after) - part.bench.skill(trial.before)))
+    """By how much of the way to a perfect score it covers. A real but tiny gain is no headline."""
+    covered = (trial.after - trial.before) / (float(part.bench.classifies) - trial.before)
+    return 70 + 19 * covered if covered >= 0.05 else 41
 
 
 def _guesses(part: FeatureStudy, level: LevelStudy) -> bool:
@@ -175,14 +177,18 @@ def _staircase(part: FeatureStudy) -> Found:
 def _too_many(part: FeatureStudy) -> Found:
     if part.fewer and part.fewer[1].helps:
         kept, trial = part.fewer
+        advice = f"Keep only {_quoted(part, kept)}."
+        if len(kept) > MAX_LISTED:
+            advice += " The report lists them under What-ifs."
+        if len(part.levels) < len(part.bench.task.levels):
+            advice += " With `def features(X, level)`, each level can have its own columns."
         yield Finding(
             "fewer",
             _proven(part, trial),
             "Fewer columns would score better",
             f"{_measured(part, trial)} with only the top {len(kept)} of your {part.bench.width:,} "
             "columns. Each weak column is one more chance to learn a coincidence.",
-            f"Keep only {_quoted(part, kept)}."
-            + (" The report lists them under What-ifs." if len(kept) > MAX_LISTED else ""),
+            advice,
             "whatifs",
         )
 
@@ -330,7 +336,7 @@ def _dead_weight(part: FeatureStudy) -> Found:
             25,
             f"{counted(len(unused), 'column is', 'columns are')} never used",
             f"No split asks about {_quoted(part, unused)}.",
-            "Leave them out, or combine them with a column that is used.",
+            "Leave out what is unused, or combine it with a column that is used.",
             "columns",
         )
 

@@ -1,11 +1,12 @@
 """HTML from the templates: the whole report, or one tree for a notebook."""
 
 import functools
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from jinja2 import Environment
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from numpy.typing import ArrayLike
 
 from featdojo import pages
@@ -36,12 +37,10 @@ def report_page(**context: Any) -> str:
 
 
 def _with_code(text: str) -> Markup:
-    """Advice marks code with backticks."""
-    pieces = text.split("`")
-    if len(pieces) % 2 == 0:
-        return escape(text)
+    """Advice marks code with backticks. Those in a quoted name are part of the name."""
     code = Markup("<code>{}</code>")
-    return Markup().join(code.format(p) if i % 2 else p for i, p in enumerate(pieces))
+    pieces = re.findall(r'`([^`]+)`|("[^"]*"|.)', text, flags=re.DOTALL)
+    return Markup().join(code.format(marked) if marked else plain for marked, plain in pieces)
 
 
 @functools.cache

@@ -38,8 +38,8 @@ def fruits() -> pd.DataFrame:
 def exams() -> tuple[Rows, Rows, list[str]]:
     """Who passes an exam. One of the columns has nothing to do with it."""
     rng = np.random.default_rng(0)
-    X = np.column_stack([rng.integers(0, 2, 2000), rng.random(2000), rng.integers(0, 4, 2000)])
-    passes = 1.5 * X[:, 0] + X[:, 2] + rng.normal(size=2000) > 2.25
+    X = np.column_stack([rng.integers(0, 2, 8000), rng.random(8000), rng.integers(0, 4, 8000)])
+    passes = 1.5 * X[:, 0] + X[:, 2] + rng.normal(size=8000) > 2.25
     return *_split(X, passes, test_size=0.5), ["a", "b", "c"]
 
 
