@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from featdojo.cli.board_options import Outputs, judging_options, output_options
+from featdojo.cli.board_options import Outputs, bench_for_one_run, judging_options, output_options
 from featdojo.cli.output import progress, say, say_json, say_table
 from featdojo.errors import FeatdojoError, did_you_mean
 
 if TYPE_CHECKING:
+    from featdojo.evaluator.bench import Bench
     from featdojo.evaluator.result import Result
     from featdojo.leaderboard.judging import Replayed
     from featdojo.leaderboard.ranking import Ranking
@@ -35,6 +36,7 @@ def board(
     only: tuple[str, ...],
     task_name: str | None,
     jobs: int | None,
+    scheduler: str | None,
     trust: bool,
     **options: Any,
 ) -> int:
@@ -47,9 +49,11 @@ def board(
         if len(files) > 1 or outputs.paths:
             raise FeatdojoError("--replay takes one saved ranking, and writes no files.")
         ranking = _narrowed(read_ranking(files[0]), only)
-        return _replay(ranking, _task_of(ranking, task_name), jobs, trust, outputs.as_json)
-    if only or task_name:
-        raise FeatdojoError("--only and --task go with --replay.")
+        task = _task_of(ranking, task_name)
+        with bench_for_one_run(scheduler, trust) as bench:
+            return _replay(ranking, task, bench, jobs, outputs.as_json)
+    if only or task_name or scheduler:
+        raise FeatdojoError("--only, --task and --scheduler go with --replay.")
     outputs.check(inputs=files)
     report([read_ranking(file) for file in files], outputs)
     return 0
@@ -76,15 +80,13 @@ def _task_of(ranking: "Ranking", task_name: str | None) -> "Task":
         ) from error
 
 
-def _replay(ranking: "Ranking", task: "Task", jobs: int | None, trust: bool, as_json: bool) -> int:
-    from featdojo.evaluator.sandbox.launcher import Sandbox
+def _replay(
+    ranking: "Ranking", task: "Task", bench: "Bench", jobs: int | None, as_json: bool
+) -> int:
     from featdojo.leaderboard.judging import replay, version_changes
 
-    with Sandbox() as sandbox:
-        if not trust:
-            sandbox.isolation.require()
-        with progress("Replaying", len(ranking.landmarks) + len(ranking.entries)) as advance:
-            replayed = replay(ranking, task, sandbox, jobs, advance)
+    with progress("Replaying", len(ranking.landmarks) + len(ranking.entries)) as advance:
+        replayed = replay(ranking, task, bench, jobs, advance)
     then, now = replayed[0].saved.result.provenance, replayed[0].result.provenance
     changes = version_changes(then.versions, now.versions)
     same = all(line.same for line in replayed)

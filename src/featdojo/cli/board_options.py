@@ -3,17 +3,23 @@
 import os
 import tempfile
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from featdojo.cli.options import json_option
+from featdojo.cli.output import say
 from featdojo.errors import FeatdojoError
+
+if TYPE_CHECKING:
+    from featdojo.evaluator.bench import Bench
 
 Command = Callable[..., Any]
 ENTRY_SUFFIXES = (".py", ".ipynb", ".zip")
+PATIENCE_SECONDS = 60  # for a cluster that has lost all its workers
 
 output_path = click.Path(dir_okay=False, path_type=Path)
 
@@ -56,7 +62,19 @@ def judging_options(command: Command) -> Command:
     jobs = click.option(
         "--jobs", type=click.IntRange(1, 256), help="Entries at a time. Default: all cores."
     )
-    return jobs(trust(command))
+    scheduler = click.option(
+        "--scheduler", metavar="ADDRESS", help="Judge on the Dask cluster at tls://HOST:PORT."
+    )
+    return jobs(scheduler(trust(command)))
+
+
+def bench_for_one_run(scheduler: str | None, trust: bool) -> AbstractContextManager["Bench"]:
+    from featdojo.evaluator.bench import open_bench
+
+    def notify(news: str) -> None:
+        say(news, err=True, fg="yellow")
+
+    return open_bench(scheduler, trust=trust, patience=PATIENCE_SECONDS, notify=notify)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from featdojo.cli.board_options import Outputs, judging_options, output_options, output_path
+from featdojo.cli.board_options import (
+    Outputs,
+    bench_for_one_run,
+    judging_options,
+    output_options,
+    output_path,
+)
 from featdojo.cli.options import task_argument
 from featdojo.cli.output import progress
 
@@ -32,27 +38,29 @@ if TYPE_CHECKING:
 )
 @judging_options
 def rank(
-    task_name: str, paths: tuple[Path, ...], jobs: int | None, trust: bool, **options: Any
+    task_name: str,
+    paths: tuple[Path, ...],
+    jobs: int | None,
+    scheduler: str | None,
+    trust: bool,
+    **options: Any,
 ) -> None:
     """Judge files, folders or zips on the test split, and rank them.
 
     Each file, subfolder or zip in a folder is one entry, and gives it its name.
     """
-    from featdojo.evaluator.sandbox.launcher import Sandbox
     from featdojo.tasks import load_task
 
     task, outputs = load_task(task_name), Outputs(**options)
     outputs.check(inputs=paths)
-    with Sandbox() as sandbox:
+    with bench_for_one_run(scheduler, trust) as bench:
         from featdojo.cli.board_report import report
         from featdojo.leaderboard.entries import collect
         from featdojo.leaderboard.judging import judge_entries
 
         collection = _without_outputs(collect(paths, task), outputs)
-        if not trust:
-            sandbox.isolation.require()
         with progress("Judging", len(collection.entries)) as advance:
-            ranking = judge_entries(task, collection, sandbox, jobs, advance)
+            ranking = judge_entries(task, collection, bench, jobs, advance)
     report([ranking], outputs)
 
 

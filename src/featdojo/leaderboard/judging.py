@@ -8,12 +8,12 @@ import msgspec
 
 from featdojo import home
 from featdojo.errors import FeatdojoError
-from featdojo.evaluator.judge import Judge
+from featdojo.evaluator.bench import Bench
+from featdojo.evaluator.judge import BaseJudge
 from featdojo.evaluator.landmarks import landmark_score, landmark_submissions
 from featdojo.evaluator.predictions import pack
 from featdojo.evaluator.result import Result
-from featdojo.evaluator.sandbox.launcher import Sandbox
-from featdojo.evaluator.submission import Submission, read_submission
+from featdojo.evaluator.submission import read_submission
 from featdojo.leaderboard.entries import Collection
 from featdojo.leaderboard.flags import Flag, find_flags
 from featdojo.leaderboard.ranking import Judged, Ranking
@@ -33,13 +33,13 @@ def ranking_secret(task: Task) -> bytes:
 def judge_entries(
     task: Task,
     collection: Collection,
-    sandbox: Sandbox,
+    bench: Bench,
     jobs: int | None = None,
     advance: Advance = lambda: None,
 ) -> Ranking:
     """Judge the landmarks and the entries in one pass. `advance` is called after each entry."""
     secret = ranking_secret(task)
-    judge = Judge(task, load_data(task, secret), sandbox)
+    judge = bench.judge(task, load_data(task, secret))
     marks = list(landmark_submissions(task).items())
     submissions = [s for _, s in marks] + [entry.submission for entry in collection.entries]
     results = {}
@@ -75,7 +75,7 @@ def _flags(task: Task, entries: list[Judged], bundled: list[Judged]) -> list[Fla
     return find_flags(task, theirs, ours)
 
 
-def ladder_steps(judge: Judge, jobs: int | None = None) -> list[Judged]:
+def ladder_steps(judge: BaseJudge, jobs: int | None = None) -> list[Judged]:
     """The worked solutions below the reference, for flags. Their scores mean nothing.
 
     Flags compare validation columns alone, so these never see test and get a token model.
@@ -87,7 +87,7 @@ def ladder_steps(judge: Judge, jobs: int | None = None) -> list[Judged]:
     light = replace(task, spec=msgspec.structs.replace(task.spec, levels=levels))
     paths = [path for path in task.ladder if path != task.reference]
     steps = [read_submission(path, task.limits) for path in paths]
-    quick = Judge(light, replace(judge.data, test=None), judge.sandbox)
+    quick = judge.alongside(light, replace(judge.data, test=None))
     results = dict(quick.evaluate_all(steps, jobs))
     return [Judged(path.stem, steps[at], results[at]) for at, path in enumerate(paths)]
 
@@ -109,21 +109,16 @@ class Replayed:
         )
 
 
-class _Afresh(Judge):
-    def evaluate(self, submission: Submission) -> Result:
-        return self.evaluate_in_full(submission)[0]
-
-
 def replay(
     ranking: Ranking,
     task: Task,
-    sandbox: Sandbox,
+    bench: Bench,
     jobs: int | None = None,
     advance: Advance = lambda: None,
 ) -> list[Replayed]:
     """Judge the saved code again, past the cache. `task` gives the data; its settings are saved."""
     task = replace(task, spec=ranking.spec)
-    judge = _Afresh(task, load_data(task, ranking.secret), sandbox)
+    judge = bench.judge(task, load_data(task, ranking.secret))
     then = ranking.landmarks[0].result.provenance
     if (now := judge.provenance(ranking.landmarks[0].submission)).data != then.data:
         raise FeatdojoError(
@@ -133,7 +128,7 @@ def replay(
         )
     saved = [*ranking.landmarks, *ranking.entries]
     results = {}
-    for position, result in judge.evaluate_all([judged.submission for judged in saved], jobs):
+    for position, result in judge.evaluate_all([j.submission for j in saved], jobs, afresh=True):
         results[position] = result
         advance()
     return [Replayed(j, results[at], at < len(ranking.landmarks)) for at, j in enumerate(saved)]
