@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from featdojo.cli.output import say
 from featdojo.practice.files import quoted
+from featdojo.practice.progress import beats_reference
 
 if TYPE_CHECKING:
     from featdojo.evaluator.result import Result
@@ -60,8 +61,7 @@ def _say_points(task: "Task", score: float, feedback: "Feedback") -> None:
         say(f"The baseline scores {landmarks.baseline:.4f}.")
         return
     scale = f"baseline {landmarks.baseline:.4f}, reference {landmarks.reference:.4f}"
-    beaten = task.metric.merit(score) > task.metric.merit(landmarks.reference)
-    praise = " You beat the reference." if beaten else ""
+    praise = " You beat the reference." if beats_reference(task, score, landmarks) else ""
     say(f"Points {feedback.points:.1f} of 100 ({scale}).{praise}", bold=True)
 
 

@@ -69,14 +69,17 @@ def start(task_name: str, folder: Path | None) -> None:
     """Write a workspace for TASK: statement, starter, notebook and data.
 
     Files that exist are kept. To get a fresh copy of one, rename yours and run this again.
+    `featdojo start primer` writes a notebook that teaches decision trees.
     """
+    if task_name.casefold() == "primer" and not Path(task_name, "task.toml").is_file():
+        _start_primer(folder or Path("primer"))
+        return
     from featdojo.practice import workspace
 
     task = load_task(task_name)
     folder = workspace.choose_folder(task, folder)
     files = workspace.workspace_files(task, task.spec.landmarks or _judged_landmarks(task))
-    for name, content in files.items():
-        say(f"{'Wrote' if write_new(folder / name, content) else 'Kept'} {folder / name}")
+    _write(folder, files)
     if (folder / "statement.md").read_bytes() != files["statement.md"]:
         say(
             "\nWarning: the statement that was kept is not this one. If the folder was made for "
@@ -88,6 +91,20 @@ def start(task_name: str, folder: Path | None) -> None:
         say(f"  cd {quoted(folder)}", bold=True)
     name = quoted(workspace.name_in_workspace(task))
     say(f"  featdojo score {name} solution.py --watch", bold=True)
+
+
+def _start_primer(folder: Path) -> None:
+    from featdojo.explain.primer import primer_path
+    from featdojo.practice.portable import KIT_FILE, kit_bytes
+
+    kit = kit_bytes(load_task("diagonal"))
+    _write(folder, {"primer.ipynb": primer_path().read_bytes(), KIT_FILE: kit})
+    say("Open the notebook in Jupyter, VS Code or Colab, and run its cells from the top.")
+
+
+def _write(folder: Path, files: dict[str, bytes]) -> None:
+    for name, content in files.items():
+        say(f"{'Wrote' if write_new(folder / name, content) else 'Kept'} {folder / name}")
 
 
 def _judged_landmarks(task: Task) -> "Landmarks":
@@ -139,6 +156,7 @@ def _open_hints(task: Task, total: int, number: int | None, reread: bool) -> lis
         return list(range(1, seen + 1))
     number = number or min(seen + 1, total)
     if number > seen + 1:
+        hints.mark_seen(task, seen)  # where nothing can be remembered, any hint may be opened
         raise FeatdojoError(f"Hints come one at a time, and your next one is hint {seen + 1}.")
     if number > seen:
         hints.mark_seen(task, number)

@@ -18,7 +18,20 @@ def points(task: Task, score: float | None, landmarks: Landmarks | None) -> floa
     """0 at the baseline and 100 at the reference. With no reference there is no scale."""
     if score is None or landmarks is None or landmarks.reference is None:
         return None
-    return task.metric.points(score, landmarks.baseline, [landmarks.reference])
+    return task.metric.points(
+        _level_with(score, landmarks), landmarks.baseline, [landmarks.reference]
+    )
+
+
+def beats_reference(task: Task, score: float, landmarks: Landmarks) -> bool:
+    merit, reference = task.metric.merit, landmarks.reference
+    return reference is not None and merit(_level_with(score, landmarks)) > merit(reference)
+
+
+def _level_with(score: float, landmarks: Landmarks) -> float:
+    """Published landmarks are rounded, yet the reference itself must get 100 points."""
+    rounded = (float(f"{score:.6f}"), float(f"{score:.6g}"))
+    return next((r for r in rounded if r in (landmarks.baseline, landmarks.reference)), score)
 
 
 def progress_on(task: Task) -> Progress:

@@ -23,7 +23,8 @@ SETUP = """
     import sys
     import zipfile
 
-    if importlib.util.find_spec("featdojo") is None:
+    found = importlib.util.find_spec("featdojo")
+    if found is None or found.origin is None:  # a mere folder of that name has no origin
         for needed in {uploads}:
             if not os.path.exists(needed):
                 if "google.colab" in sys.modules:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from featdojo import home
+from featdojo import home, schema
 from featdojo.errors import FeatdojoError
 from featdojo.tasks import Task
 
@@ -55,8 +55,8 @@ def writing() -> Iterator[sqlite3.Connection]:
     with _explained():
         path().parent.mkdir(parents=True, exist_ok=True)
         with _connect(path()) as database:
+            schema.migrate(database, MIGRATIONS)
             database.execute("BEGIN IMMEDIATE")
-            _migrate(database)
             yield database
             database.commit()
 
@@ -65,10 +65,7 @@ def writing() -> Iterator[sqlite3.Connection]:
 def reading() -> Iterator[sqlite3.Connection]:
     """Leaves no file behind where there is no history yet."""
     with _explained(), _connect(path() if path().exists() else ":memory:") as database:
-        if _version(database) < len(MIGRATIONS):
-            database.execute("BEGIN IMMEDIATE")
-            _migrate(database)
-            database.commit()
+        schema.migrate(database, MIGRATIONS)
         yield database
 
 
@@ -76,24 +73,13 @@ def _connect(file: Path | str) -> contextlib.closing[sqlite3.Connection]:
     return contextlib.closing(sqlite3.connect(file, timeout=BUSY_SECONDS, isolation_level=None))
 
 
-def _version(database: sqlite3.Connection) -> int:
-    version: int = database.execute("PRAGMA user_version").fetchone()[0]
-    if version > len(MIGRATIONS):
-        raise StoreError(f"Your history in {path()} is from a newer featdojo. Upgrade to use it.")
-    return version
-
-
-def _migrate(database: sqlite3.Connection) -> None:
-    for version in range(_version(database), len(MIGRATIONS)):
-        for statement in MIGRATIONS[version]:
-            database.execute(statement)
-        database.execute(f"PRAGMA user_version = {version + 1}")
-
-
 @contextlib.contextmanager
 def _explained() -> Iterator[None]:
     try:
         yield
+    except schema.NewerSchema:
+        newer = f"Your history in {path()} is from a newer featdojo. Upgrade to use it."
+        raise StoreError(newer) from None
     except (OSError, sqlite3.Error, msgspec.MsgspecError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise StoreError(
