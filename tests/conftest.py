@@ -1,5 +1,8 @@
 import os
 
+# Before NumPy loads: its idle threads spin, which starves the tests that run beside them.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 import pytest
 from contest_support import Round
 from hypothesis import settings

@@ -12,12 +12,16 @@ import sys
 import textwrap
 from pathlib import Path
 
+import numpy as np
 import pytest
 import sklearn.datasets
 from support import make_judge, submission
 
+from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.result import SEALED_MESSAGE
 from featdojo.tasks import load_task
+from featdojo.tasks.splits import TaskData
+from featdojo.tasks.storage import Split
 
 pytestmark = pytest.mark.usefixtures("confining")
 
@@ -260,3 +264,28 @@ def test_a_missing_libseccomp_is_found_out(kit):
     entry = kit.write("ana.py", "features = abs")
     assert kit.json("score", "diagonal", entry, env=broken)["isolated"] is False
     assert "--trust" in kit.run("rank", "diagonal", entry, env=broken, status=2).stderr
+
+
+def test_large_inputs_stay_closed_until_their_turn_and_cannot_be_changed(sandbox):
+    rng = np.random.default_rng(0)
+    data = TaskData(*(Split(X, 1 * (X[:, 0] > 0.5)) for X in rng.random((3, 200, 1000))))
+    judge = Judge(load_task("diagonal"), data, sandbox)
+    in_place = submission("def features(X):\n X[:, 0] -= 7\n return X[:, 0]")
+    before = judge.evaluate_afresh(in_place)  # all three files now exist
+    prying = """
+        import glob, os
+        def opens(path, mode):
+            try:
+                return bool(open(path, mode))
+            except OSError:
+                return False
+        def features(X):
+            own = glob.glob("../inputs/*")
+            print(len(own), [opens(path, "r+b") for path in own], glob.glob("../../*"))
+            print([opens("../../" + os.path.basename(path), "rb") for path in own])
+            X[:] = 0
+            return X[:, 0]
+        """
+    seen = judge.evaluate_afresh(submission(prying)).output.splitlines()
+    assert seen == ["1 [False] []", "[False]", "2 [False, False] []", "[False, False]"]
+    assert judge.evaluate_afresh(in_place).levels == before.levels and before.score > 0.95

@@ -175,7 +175,7 @@ def join(
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @judging_options
 def serve(
-    contest: "Contest", host: str, port: int, jobs: int | None, trust: bool, scheduler: str | None = None
+    contest: "Contest", host: str, port: int, jobs: int | None, trust: bool, scheduler: str | None
 ) -> None:
     """Run the web pages and the judge, until Ctrl-C."""
     from featdojo.evaluator.bench import open_bench

@@ -35,7 +35,7 @@ def with_contest(command: Callable[..., Any]) -> Callable[..., Any]:
     return folder_argument(opened)
 
 
-def _judge_queue(contest: "Contest", jobs: int | None, trust: bool, scheduler: str | None = None) -> None:
+def _judge_queue(contest: "Contest", jobs: int | None, trust: bool, scheduler: str | None) -> None:
     """Wait while a server judges the queue. Without one, judge it here."""
     from featdojo.contest import judging, queue
     from featdojo.evaluator.bench import open_bench

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from featdojo.contest import queue, submissions
 from featdojo.contest.folder import Contest, Part
 from featdojo.contest.queue import Job
-from featdojo.errors import FeatdojoError
+from featdojo.errors import FeatdojoError, JudgeError
 from featdojo.evaluator.bench import Bench
 from featdojo.evaluator.result import Result
 from featdojo.evaluator.submission import Submission
@@ -153,8 +153,7 @@ class Workers:
             return judge.evaluate_afresh(submission) if job.preview else judge.evaluate(submission)
         except Exception as error:  # whatever one submission trips over must not block the rest
             log.error("Submission %s: %r", job.submission, error)
-            message = "The judge failed, through no fault of yours. Tell your coach."
-            return Result(Verdict.JUDGE_ERROR, judge.provenance(submission), message)
+            return judge.failure(submission, JudgeError("please tell your coach."))
 
     def _record(self, job: Job, public: Result, private: Result) -> None:
         db, packed = self._contest.db, [submissions.pack_result(r) for r in (public, private)]

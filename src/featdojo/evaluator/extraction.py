@@ -13,7 +13,7 @@ from featdojo.evaluator.submission import Submission
 from featdojo.evaluator.verdict import Rejected, invalid
 from featdojo.tasks import Level, Task
 from featdojo.tasks.splits import SplitName, TaskData
-from featdojo.tasks.storage import Inputs
+from featdojo.tasks.storage import Inputs, Split
 
 PROBE_SECONDS = 5
 
@@ -50,17 +50,19 @@ def extract(sandbox: Sandbox, task: Task, data: TaskData, submission: Submission
 def _extract(run: Run, task: Task, data: TaskData, submission: Submission, out: Extraction) -> None:
     groups = _prepare(run, task, data, submission, out)
     for group in groups:
-        group.add_train(data.train.X, out.copies)
+        group.add_train(data.train, out.copies)
         out.matrices.update((level.name, group.matrices) for level in group.levels)
         out.warnings += group.column_warnings()
     for group in groups:
-        group.add("validation", data.validation.X)
+        group.add("validation", data.validation)
+    run.check_limits()
     out.usage = run.usage()
 
     if data.test is not None:
         out.saw_test = True
         for group in groups:
-            group.add("test", data.test.X)
+            group.add("test", data.test)
+        run.check_limits()
 
     # Probes come last, because code that learns from its first or latest call must not notice.
     run.shorten(run.seconds + PROBE_SECONDS)
@@ -74,9 +76,9 @@ def _prepare(
     """Load, fit and augment. Returns one group per set of features to compute."""
     needs_inputs = run.call("load", submission.code, submission.entry).flag
     labels = data.train.y if task.spec.fit_sees_labels else None
-    by_level = run.call("fit", data.train.X if needs_inputs else None, labels).flag
+    by_level = run.call("fit", run.hand_over(data.train) if needs_inputs else None, labels).flag
     if run.call("has_augment").flag:
-        out.copies = run.call("augment", data.train.X, task.limits.copies).count
+        out.copies = run.call("augment", run.hand_over(data.train), task.limits.copies).count
     if out.copies > task.limits.copies:
         raise invalid(f"augment() returned more copies than the {task.limits.copies} allowed.")
     if by_level:
@@ -94,15 +96,16 @@ class _Group:
     argument: str | None
     matrices: dict[SplitName, Matrix] = field(default_factory=dict)
 
-    def add_train(self, inputs: Inputs, copies: int) -> None:
-        train = self.matrices["train"] = self._call("train", inputs, len(inputs), copies)
+    def add_train(self, split: Split, copies: int) -> None:
+        inputs = self.run.hand_over(split)
+        train = self.matrices["train"] = self._call("train", inputs, len(split), copies)
         if copies:
-            parts = [self._call(f"augmented copy {i + 1}", i, len(inputs)) for i in range(copies)]
+            parts = [self._call(f"augmented copy {i + 1}", i, len(split)) for i in range(copies)]
             rows = np.concatenate([part.values for part in (train, *parts)])
             self.matrices["train"] = Matrix(rows, train.names)
 
-    def add(self, split: SplitName, inputs: Inputs) -> None:
-        self.matrices[split] = self._call(split, inputs, len(inputs))
+    def add(self, name: SplitName, split: Split) -> None:
+        self.matrices[name] = self._call(name, self.run.hand_over(split), len(split))
 
     def column_warnings(self) -> list[str]:
         for_tree = any(level.is_tree for level in self.levels)
@@ -121,7 +124,7 @@ class _Group:
         return [f"At level {self.argument}: {w}" if self.argument else w for w in warnings]
 
     def _call(self, where: str, inputs: Inputs | int, samples: int, copies: int = 0) -> Matrix:
-        """`inputs` is a batch, or the number of an augmented copy that the child holds."""
+        """`inputs` is a batch, its file, or the number of a copy that the child holds."""
         where += f" at level {self.argument}" if self.argument else ""
         offer = self.run.call("features", inputs, self.argument, self.task.limits.features)
         check_shape(offer.shape, samples, copies, self.task.limits)

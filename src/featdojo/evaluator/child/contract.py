@@ -46,6 +46,7 @@ class Contract:
 
     def fit(self, X: Any, y: Any) -> Reply:
         """Fit what needs it. The flag says whether `features` asks for `level`."""
+        X = _batch(X)
         if fit := self._optional("fit"):
             arguments = (X, y) if y is not None and _takes(fit, X, y) else (X,)
             if not _takes(fit, *arguments):
@@ -69,6 +70,7 @@ class Contract:
         return {"flag": bool(self._optional("augment"))}
 
     def augment(self, X: Any, limit: int) -> Reply:
+        X = _batch(X)
         augment, samples, shape = self._optional("augment"), len(X), X.shape
         with _pointing_at(augment):
             if not _takes(augment, X):
@@ -94,8 +96,8 @@ class Contract:
     def features(self, X: Any, level: str | None, max_names: int) -> Reply:
         """Offer a matrix. The judge looks at its shape before it asks for the `values`."""
         features = self._find_features()
-        if isinstance(X, int):
-            X = _own_copy(self._copies[X])  # copies are often views of one array
+        # Augmented copies are often views of one array.
+        X = _own_copy(self._copies[X]) if isinstance(X, int) else _batch(X)
         with _pointing_at(features):
             if _is_transformer(features):
                 table, names = to_table(_seeded(features.transform, X))
@@ -140,6 +142,11 @@ def _seeded(function: Callable[..., Any], *arguments: Any, **keywords: Any) -> A
     random.seed(SEED)
     np.random.seed(SEED)
     return function(*arguments, **keywords)
+
+
+def _batch(X: Any) -> Any:
+    """A large batch comes as a file. Writing to the mapped array changes only this call's copy."""
+    return np.asarray(np.load(X, mmap_mode="c")) if isinstance(X, str) else X
 
 
 def _own_copy(X: Any) -> Any:

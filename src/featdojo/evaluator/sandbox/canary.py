@@ -17,9 +17,8 @@ BUDGET = Budget(cpu_seconds=10, memory_bytes=256 << 20, file_bytes=1 << 20)
 
 def self_test(policy: Policy, folder: Path) -> dict[str, str]:
     """For each protection, what is wrong with it; empty text where it works."""
-    canary, scratch = folder / "canary", folder / "canary-scratch"
+    canary = folder / "canary"
     canary.write_bytes(b"canary")
-    scratch.mkdir()
     probes: dict[str, Callable[[], object]] = {
         "Your files cannot be read": canary.read_bytes,
         "Your files cannot be changed": lambda: canary.write_bytes(b"canary"),
@@ -29,7 +28,7 @@ def self_test(policy: Policy, folder: Path) -> dict[str, str]:
     }
     needs = {"Python's libraries can be read": Path(json.__file__).read_bytes}
     control = _outcomes(probes)
-    confined = _confined_outcomes({**probes, **needs}, policy, scratch)
+    confined = _confined_outcomes({**probes, **needs}, policy, folder)
     faults = {name: "" if confined[name] else "a confined process is refused" for name in needs}
     for name in probes:
         faults[name] = "a confined process got through" if confined[name] else ""
@@ -50,12 +49,12 @@ def _outcomes(probes: dict[str, Callable[[], object]]) -> dict[str, bool]:
 
 
 def _confined_outcomes(
-    probes: dict[str, Callable[[], object]], policy: Policy, scratch: Path
+    probes: dict[str, Callable[[], object]], policy: Policy, folder: Path
 ) -> dict[str, bool]:
     reading, writing = os.pipe()
     if not (child := os.fork()):
         try:
-            confine(policy, BUDGET, scratch, keep=[writing])
+            confine(policy, BUDGET, folder, keep=[writing])
             os.write(writing, json.dumps(_outcomes(probes)).encode())
         except OSError as error:
             os.write(writing, json.dumps(str(error)).encode())

@@ -33,7 +33,7 @@ class Budget:
     file_bytes: int
 
 
-def confine(policy: Policy, budget: Budget, scratch: Path, keep: list[int]) -> None:
+def confine(policy: Policy, budget: Budget, folder: Path, keep: list[int]) -> None:
     """Call while there is one thread: Landlock binds only the caller and its later threads."""
     _close_descriptors(keep)
     _be_first_to_go_when_memory_is_short()
@@ -44,7 +44,8 @@ def confine(policy: Policy, budget: Budget, scratch: Path, keep: list[int]) -> N
     # threadpoolctl, and so KMeans, reads this. While it is open, /proc keeps the rule's inode.
     maps = "/proc/self/maps"
     os.open(maps, os.O_PATH)
-    landlock.restrict([*policy.readable, (maps, landlock.READ), (str(scratch), landlock.SCRATCH)])
+    own = [(f"{folder}/inputs", landlock.READ), (f"{folder}/scratch", landlock.SCRATCH)]
+    landlock.restrict([*policy.readable, (maps, landlock.READ), *own])
     seccomp.load_filter(policy.syscall_filter)
 
 

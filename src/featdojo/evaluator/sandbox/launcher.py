@@ -8,6 +8,7 @@ import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from featdojo import home
@@ -18,7 +19,9 @@ from featdojo.evaluator.sandbox.processes import (
     ForkServer,
     PlainChild,
     discard,
+    make_root,
 )
+from featdojo.evaluator.sandbox.scratch import remove_tree
 from featdojo.tasks import Limits, content_root
 
 if TYPE_CHECKING:
@@ -91,6 +94,7 @@ class Sandbox:
         self._closed = False
         self._keep_spare = keep_spare
         self._spare: PlainChild | None = None
+        self._plain_root: Path | None = None
         self._server = None if _obstacle() else _new_server()
 
     def __enter__(self) -> Self:
@@ -126,18 +130,22 @@ class Sandbox:
             with self._lock:
                 self._runs.discard(run)
                 if self._keep_spare and not (self.isolation.works or self._spare or self._closed):
-                    self._spare = PlainChild(libraries)
+                    self._spare = self._plain_child(libraries)
 
     def _new_child(self, libraries: list[str], limits: Limits) -> Child:
         if self._closed:
             raise JudgeError("judging was stopped.")
         if self._server is None or not self.isolation.works:
             spare, self._spare = self._spare, None
-            return spare or PlainChild(libraries)
+            return spare or self._plain_child(libraries)
         if not self._server.is_alive:
             self._server.close()
             self._server = _new_server()
         return ConfinedChild(self._server, libraries, limits)
+
+    def _plain_child(self, libraries: list[str]) -> PlainChild:
+        self._plain_root = self._plain_root or make_root()
+        return PlainChild(self._plain_root, libraries)
 
     def abort_runs(self) -> None:
         """Kill whatever runs now; each run ends as a judge error. The sandbox stays warm."""
@@ -152,6 +160,8 @@ class Sandbox:
         with self._lock:
             if self._spare:
                 discard(self._spare)
+            if self._plain_root:
+                remove_tree(self._plain_root)
             if self._server:
                 self._server.close()
 

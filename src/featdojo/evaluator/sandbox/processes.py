@@ -60,8 +60,15 @@ class Child(Protocol):
     def memory_bytes(self) -> int: ...
 
 
-def make_run_folder(parent: Path | None) -> Path:
-    folder = Path(tempfile.mkdtemp(prefix="featdojo-", dir=parent)).resolve()
+def make_root() -> Path:
+    """A private folder for runs and their inputs."""
+    return Path(tempfile.mkdtemp(prefix="featdojo-")).resolve()
+
+
+def make_run_folder(root: Path) -> Path:
+    root.mkdir(mode=0o700, exist_ok=True)  # the system may have tidied it away
+    folder = Path(tempfile.mkdtemp(prefix="run-", dir=root))
+    (folder / "inputs").mkdir()
     (folder / "scratch").mkdir()
     (folder / "output").touch()
     (folder / "stack").touch()
@@ -81,7 +88,7 @@ def _python(module: str, *arguments: object) -> list[str]:
 
 class ForkServer:
     def __init__(self, private: list[Path]) -> None:
-        self.root = Path(tempfile.mkdtemp(prefix="featdojo-")).resolve()
+        self.root = make_root()
         self._lock = threading.Lock()
         self._report: dict[str, Any] | None = None
         self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -206,8 +213,8 @@ class ConfinedChild:
 class PlainChild:
     confined = False
 
-    def __init__(self, libraries: list[str]) -> None:
-        self.folder = make_run_folder(None)
+    def __init__(self, root: Path, libraries: list[str]) -> None:
+        self.folder = make_run_folder(root)
         with open(self.folder / "output", "ab") as output:
             self._process = subprocess.Popen(
                 _python("featdojo.evaluator.child.plain", self.folder, os.getpid(), *libraries),

@@ -15,11 +15,12 @@ from msgspec import Meta, Struct
 
 from featdojo.errors import JudgeError
 from featdojo.evaluator.child import wire
+from featdojo.evaluator.sandbox.batches import batch_file
 from featdojo.evaluator.sandbox.processes import SIGKILL, Child, Exit, discard
 from featdojo.evaluator.sandbox.watchdog import Watchdog
 from featdojo.evaluator.verdict import Frame, Rejected, Verdict
 from featdojo.tasks import Limits
-from featdojo.tasks.storage import Array
+from featdojo.tasks.storage import Array, Inputs, Split
 
 KEPT_OUTPUT = 10_000
 FROM_OUTSIDE = (1, SIGKILL, signal.SIGTERM)  # 1 is SIGHUP; a confined child can send no signal
@@ -91,6 +92,22 @@ class Run:
         output += "\n[… and more]" if len(printed) > KEPT_OUTPUT else ""
         return Usage(output, round(self.seconds, 3), round(self._watchdog.peak_memory / 2**20, 1))
 
+    def hand_over(self, split: Split) -> Inputs | str:
+        """What stands for the split's inputs in a call. From now on the child may know them."""
+        if not (file := batch_file(split, self._child.folder.parent)):
+            return split.X
+        if self._child.confined:  # it can read only what lies in its own folders
+            original, file = file, self._child.folder / "inputs" / file.name
+            if not file.exists():
+                file.hardlink_to(original)
+        return str(file)
+
+    def check_limits(self) -> None:
+        """Do not wait for the watchdog's next look, which a quick run might escape."""
+        self._watchdog.inspect()
+        if self._watchdog.finding:
+            raise self._located(self._watchdog.finding)
+
     def call(self, name: str, *arguments: Any) -> Reply:
         """Call a method of the child's `Contract`."""
         with self._talking():
@@ -102,9 +119,6 @@ class Run:
             reply = self._ask("values")
             dtype = np.dtype(reply.dtype)
             raw = wire.read_exactly(self._child.replies, shape[0] * shape[1] * dtype.itemsize)
-        self._watchdog.inspect()
-        if self._watchdog.finding:
-            raise self._located(self._watchdog.finding)
         return np.ndarray(shape, dtype, raw, order=reply.order)
 
     def _ask(self, *request: Any) -> Reply:

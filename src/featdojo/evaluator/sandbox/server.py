@@ -103,7 +103,7 @@ def _fork(policy: Policy, budget: Budget, folder: Path, pipes: list[int]) -> int
         stack = move_in(folder)
         faulthandler.register(signal.SIGXCPU, stack, chain=True)
         os.environ["HOME"] = str(folder / "scratch")
-        confine(policy, budget, folder / "scratch", keep=[*pipes, stack])
+        confine(policy, budget, folder, keep=[*pipes, stack])
         serve(pipes[0], pipes[1], stack)
     except BaseException:
         traceback.print_exc()

@@ -6,7 +6,7 @@ import os
 import threading
 import time
 from collections.abc import Iterator
-from pathlib import Path
+from io import FileIO
 
 from featdojo.evaluator.sandbox.processes import Child
 from featdojo.evaluator.sandbox.scratch import sizes, unlinked_sizes
@@ -55,9 +55,9 @@ class Watchdog:
 
     def _now(self) -> float:
         """The wall clock, less the child's waits for a core, so that load costs it nothing."""
-        with contextlib.suppress(OSError, IndexError):
-            schedule = Path(f"/proc/{self._child.pid}/schedstat").read_bytes()
-            self._waited = int(schedule.split()[1]) / 1e9
+        path = f"/proc/{self._child.pid}/schedstat"
+        with contextlib.suppress(OSError, IndexError), FileIO(path) as schedule:
+            self._waited = int(schedule.read(100).split()[1]) / 1e9
         return time.monotonic() - self._waited
 
     def stop(self) -> None:
