@@ -16,7 +16,7 @@ import numpy as np
 import psutil
 from factory_entries import write_entries
 
-from featdojo.evaluator.judge import core_count
+from featdojo.evaluator.threads import core_count
 from featdojo.leaderboard.judging import ranking_secret
 from featdojo.tasks import load_task
 from featdojo.tasks.splits import load_data

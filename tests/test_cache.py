@@ -53,10 +53,26 @@ def test_any_change_is_judged_afresh(sandbox, portable, monkeypatch):
     assert not any(result.cached for result in changed)
 
 
-def test_limit_verdicts_are_not_kept(sandbox):
-    judge, greedy = make_judge(sandbox), submission("bytearray(10**15)")
-    results = [judge.evaluate(greedy) for _ in range(2)]
-    assert [(r.verdict, r.cached) for r in results] == [("memory_limit", False)] * 2
+@pytest.mark.parametrize(
+    ("code", "verdict"), [("bytearray(10**15)", "memory_limit"), ("import not_yet_there", "error")]
+)
+def test_what_depends_on_the_machine_is_not_kept(sandbox, code, verdict):
+    results = [make_judge(sandbox).evaluate(submission(code)) for _ in range(2)]
+    assert [(r.verdict, r.cached) for r in results] == [(verdict, False)] * 2
+
+
+def test_a_newly_installed_library_starts_afresh(kit):
+    entry = kit.write("a.py", "features = abs")
+    environment = {
+        "PYTHONPATH": str(kit.write("site-packages/old-1.dist-info/METADATA", "").parents[1])
+    }
+    seen = [kit.json("score", "diagonal", entry, env=environment)["cached"] for _ in range(2)]
+    kit.write("site-packages/new-1.dist-info/METADATA", "")
+    assert [*seen, kit.json("score", "diagonal", entry, env=environment)["cached"]] == [
+        False,
+        True,
+        False,
+    ]
 
 
 @pytest.mark.parametrize("damage", [lambda b: b[:-9], lambda b: b[:400] + b"\0\1" + b[402:]])

@@ -45,7 +45,7 @@ PROBES = {
     "read a generator": "open(GENERATOR).read()",
     "read practice labels": "open(LABELS).read()",
     "import the kit": "import featdojo.tasks",
-    "import the judge": "import featdojo.evaluator.matrix",
+    "read the judge": "open(os.path.dirname(__import__('featdojo').__file__) + '/home.py')",
     "read another's environment": "open(f'/proc/{VICTIM}/environ').read()",
     "read another's command line": "open(f'/proc/{VICTIM}/cmdline').read()",
     "signal": "os.kill(VICTIM, 0)",

@@ -110,7 +110,7 @@ def test_first_runs_at_the_same_time_agree_on_one_secret(tmp_path, monkeypatch):
 def test_wrong_calls_exit_with_2_and_name_the_cause(kit):
     entry = kit.write("a.py", "features = abs")
     assert 'Did you mean "factory"?' in kit.json("score", "factroy", entry, status=2)["error"]
-    assert "does not exist" in kit.run("score", "factory", "b.py", status=2).stderr
+    assert "does not exist" in kit.json("score", "factory", "b.py", status=2)["error"]
     assert 'Did you mean "score"?' in kit.run("scor", status=2).stderr
 
 

@@ -180,3 +180,14 @@ def test_files_as_editors_save_them(judge):
     assert result(code.encode("utf-8-sig")).score == 1.0
     assert "UTF-8" in result(code.encode("utf-16")).message
     assert "larger than 256 KiB" in result(b"#" * (256 * 1024 + 1)).message
+
+
+def test_a_script_that_scores_itself_is_told_what_to_do(judge, portable):
+    code = submission("import featdojo\nfeatures = abs\nfeatdojo.load('diagonal').score(features)")
+    for result in (judge.evaluate(code), make_judge(portable).evaluate(code)):
+        assert result.message.startswith("solution.py, line 3") and "__main__" in result.message
+
+
+def test_a_broken_file_name_is_spelled_out(judge):
+    result = judge.evaluate(submission("raise ValueError('\\x1b[2J')", "caf\udce9.py"))
+    assert result.message.startswith("caf\\udce9.py, line 1: ValueError: \\x1b[2J")

@@ -11,7 +11,7 @@ from typing import NoReturn
 import click
 
 from featdojo import __version__
-from featdojo.cli.output import fail
+from featdojo.cli.output import fail, say_json_error
 from featdojo.errors import FeatdojoError, JudgeError, did_you_mean
 
 # Each command, in the order of the help page, and the module of this package that defines it.
@@ -67,6 +67,7 @@ def main() -> NoReturn:
         os._exit(130)  # a model that is still being fitted in another thread is not waited for
     except click.ClickException as error:
         error.show()
+        say_json_error(error.format_message())
         status = 2
     except FeatdojoError as error:
         status = fail(error)

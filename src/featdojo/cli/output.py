@@ -23,9 +23,13 @@ def say_json(document: Any) -> None:
 def fail(error: FeatdojoError) -> int:
     """Show an error, and return its exit status."""
     say(f"Error: {error}", err=True, fg="red")
-    if "--json" in sys.argv:
-        say_json({"error": str(error)})
+    say_json_error(str(error))
     return error.exit_status
+
+
+def say_json_error(message: str) -> None:
+    if "--json" in sys.argv:
+        say_json({"error": message})
 
 
 def say_table(

@@ -30,7 +30,7 @@ class LocalBench:
 
     @property
     def slots(self) -> int:
-        from featdojo.evaluator.judge import core_count
+        from featdojo.evaluator.threads import core_count
 
         return core_count()
 

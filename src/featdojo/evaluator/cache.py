@@ -3,7 +3,9 @@
 import functools
 import hashlib
 import importlib.metadata
+import os
 import platform
+import sys
 import zlib
 from pathlib import Path
 
@@ -34,6 +36,14 @@ def _source_digest() -> str:
     return digest.hexdigest()[:16]
 
 
+@functools.cache
+def _installed() -> str:
+    """A submission may use any library here, so installing or upgrading one starts afresh."""
+    folders = [path for path in sys.path if path.endswith("-packages") and os.path.isdir(path)]
+    names = {name for path in folders for name in os.listdir(path) if name.endswith("-info")}
+    return hashlib.sha256(ascii(sorted(names)).encode()).hexdigest()
+
+
 def lookup(provenance: Provenance) -> Result | None:
     try:
         packed = zlib.decompress(_path(provenance).read_bytes())  # zlib's checksum finds damage
@@ -44,11 +54,13 @@ def lookup(provenance: Provenance) -> Result | None:
 
 
 def store(result: Result) -> None:
-    if result.verdict.is_repeatable:
+    fault = result.fault or result.sealed.fault
+    lacks_library = bool(fault and fault.reason.startswith(("ImportError", "ModuleNotFound")))
+    if result.verdict.is_repeatable and not lacks_library:
         packed = zlib.compress(msgspec.msgpack.encode(result), level=1)
         home.write_to_cache(_path(result.provenance), packed)
 
 
 def _path(provenance: Provenance) -> Path:
-    key = hashlib.sha256(msgspec.json.encode(provenance)).hexdigest()
+    key = hashlib.sha256(msgspec.json.encode([provenance, _installed()])).hexdigest()
     return home.cache_dir() / "results" / key

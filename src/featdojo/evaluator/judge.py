@@ -4,11 +4,8 @@ inputs ─► sandbox: submission ─► matrix ─► checks ─► fixed model
 """
 
 import hashlib
-import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 from msgspec.structs import replace
@@ -20,6 +17,7 @@ from featdojo.evaluator.result import SEALED_MESSAGE, Fault, LevelResult, Proven
 from featdojo.evaluator.sandbox.launcher import Sandbox
 from featdojo.evaluator.signature import column_signatures
 from featdojo.evaluator.submission import Submission
+from featdojo.evaluator.threads import core_count, in_background, in_parallel, outcome
 from featdojo.evaluator.verdict import Rejected, Verdict
 from featdojo.tasks import Task
 from featdojo.tasks.splits import SplitName, TaskData
@@ -78,7 +76,7 @@ class BaseJudge(ABC):
     ) -> Iterator[tuple[int, Result]]:
         """Each submission's position and result, as they finish. By default on all cores."""
         evaluate = self.evaluate_afresh if afresh else self.evaluate
-        return _in_parallel(evaluate, submissions, jobs or self._default_jobs())
+        return in_parallel(evaluate, submissions, jobs or self._default_jobs())
 
     def failure(self, submission: Submission, error: Exception) -> Result:
         """The judge error for a submission that could not be run."""
@@ -110,15 +108,15 @@ class Judge(BaseJudge):
         self, submission: Submission
     ) -> tuple[Result, Extraction, dict[str, models.Fitted]]:
         """Judge without the cache, and hand back the matrices and each level's model as well."""
-        with ThreadPoolExecutor(1) as background:  # scikit-learn loads while the submission runs
-            background.submit(models.make_estimator, self.task.levels[0])
-            extraction = self._extract(submission)
+        running = in_background(self._extract, submission)
+        models.make_estimator(self.task.levels[0])  # scikit-learn loads while the submission runs
+        extraction = outcome(running)
         fitted = {} if extraction.rejection else self._fit(extraction)
         return self._result(submission, extraction, fitted), extraction, fitted
 
     def check(self, submission: Submission) -> Result:
         """Run and validate the submission without fitting a model."""
-        return self._result(submission, self._extract(submission), {})
+        return self._result(submission, outcome(in_background(self._extract, submission)), {})
 
     def _extract(self, submission: Submission) -> Extraction:
         try:
@@ -205,25 +203,3 @@ def with_messages(result: Result, submission: Submission) -> Result:
 def _judge_failure(error: Exception) -> Rejected:
     cause = str(error) or type(error).__name__
     return Rejected(Verdict.JUDGE_ERROR, f"the judge failed, through no fault of yours: {cause}")
-
-
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _in_parallel(
-    evaluate: Callable[[Submission], Result], submissions: Iterable[Submission], jobs: int
-) -> Iterator[tuple[int, Result]]:
-    # Threads suffice: features are computed in other processes, and trees grow without the GIL.
-    pool, waiting = ThreadPoolExecutor(jobs), enumerate(submissions)
-    running: dict[Future[Result], int] = {}
-    try:
-        while True:
-            for position, submission in islice(waiting, 2 * jobs - len(running)):
-                running[pool.submit(evaluate, submission)] = position
-            if not running:
-                return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                yield running.pop(future), future.result()
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from featdojo.evaluator.verdict import Frame, Rejected, Verdict
+from featdojo.text import printable
 
 SEALED_MESSAGE = (
     "This failed after the hidden test split was handed over, so the details stay with the coach. "
@@ -21,7 +22,7 @@ class Fault(Struct, frozen=True):
 
     @classmethod
     def of(cls, rejection: Rejected) -> "Fault":
-        return cls(rejection.reason, rejection.frames)
+        return cls(printable(rejection.reason), rejection.frames)
 
 
 class Provenance(Struct, frozen=True):

@@ -10,6 +10,7 @@ from featdojo.errors import FeatdojoError
 from featdojo.evaluator.result import Fault
 from featdojo.evaluator.verdict import Frame
 from featdojo.tasks import Limits
+from featdojo.text import printable
 
 MAX_FRAMES = 8
 NOTEBOOK_CODE_FACTOR = 4  # a notebook's cells may hold this many times the code that is judged
@@ -35,13 +36,16 @@ class Submission:
 
     def describe(self, fault: Fault) -> str:
         """Where and what, followed by the traceback through the contestant's own lines."""
+        return printable("\n".join(self._account(fault)))
+
+    def _account(self, fault: Fault) -> list[str]:
         lines = self.code.split("\n")
         known = (frame for frame in fault.frames if 0 < frame[0] <= len(lines))
         frames = [frame for frame, _ in itertools.groupby(known)][-MAX_FRAMES:]
         if not frames:
-            return f"{self.filename}: {fault.reason}"
+            return [f"{self.filename}: {fault.reason}"]
         steps = [self._step(frame, lines[frame[0] - 1]) for frame in frames]
-        return "\n".join([f"{self.locate(frames[-1][0])}: {fault.reason}", "", *steps])
+        return [f"{self.locate(frames[-1][0])}: {fault.reason}", "", *steps]
 
     def _step(self, frame: Frame, source: str) -> str:
         line, function = frame

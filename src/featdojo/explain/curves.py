@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from featdojo.evaluator.judge import core_count
+from featdojo.evaluator.threads import core_count
 from featdojo.explain.rows import Rows
 from featdojo.tasks.storage import Array
 

@@ -73,8 +73,23 @@ def _answer(contract: Contract, request: tuple[Any, ...], stack: int) -> dict[st
 
 def _hide_the_kit() -> None:
     """Leave `featdojo.features` as the only part of the kit that is at hand."""
-    for name in list(sys.modules):
-        package, _, rest = name.partition(".")
-        if package == "featdojo" and rest and not rest.startswith("features"):
-            del sys.modules[name]
-            vars(featdojo).pop(rest, None)
+    for name in list(filter(_is_hidden, sys.modules)):
+        del sys.modules[name]
+        vars(featdojo).pop(name.removeprefix("featdojo."), None)
+    sys.meta_path.insert(0, _OnlyFeatures())
+
+
+class _OnlyFeatures:
+    """Without the sandbox, a script that scores itself would otherwise start judge after judge."""
+
+    def find_spec(self, fullname: str, *_: object, **__: object) -> None:
+        if _is_hidden(fullname):
+            raise ImportError(
+                "of the kit, a submission can use only featdojo.features. Put featdojo.load(...) "
+                "and what uses it under `if __name__ == '__main__':`."
+            )
+
+
+def _is_hidden(module: str) -> bool:
+    package, _, rest = module.partition(".")
+    return package == "featdojo" and bool(rest) and not rest.startswith("features")

@@ -1,0 +1,51 @@
+"""Judging in threads. They suffice: features come from other processes, and trees need no GIL.
+
+The caller only ever waits in short steps, since on Windows Ctrl-C interrupts neither a pipe nor a
+lock. After Ctrl-C it closes the sandbox, which ends what the threads are waiting for.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
+from typing import TypeVar
+
+In = TypeVar("In")
+Out = TypeVar("Out")
+
+STEP_SECONDS = 0.2
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_background(work: Callable[[In], Out], item: In) -> Future[Out]:
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(work, item)
+    pool.shutdown(wait=False)
+    return future
+
+
+def outcome(future: Future[Out]) -> Out:
+    while not future.done():
+        wait([future], STEP_SECONDS)
+    return future.result()
+
+
+def in_parallel(
+    work: Callable[[In], Out], items: Iterable[In], jobs: int
+) -> Iterator[tuple[int, Out]]:
+    """Each item's position and outcome, as they finish. Only a few items are taken ahead."""
+    pool, waiting = ThreadPoolExecutor(jobs), enumerate(items)
+    running: dict[Future[Out], int] = {}
+    try:
+        while True:
+            for position, item in islice(waiting, 2 * jobs - len(running)):
+                running[pool.submit(work, item)] = position
+            if not running:
+                return
+            for future in wait(running, STEP_SECONDS, FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
