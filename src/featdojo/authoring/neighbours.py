@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from featdojo.authoring.columns import RawColumns
 from featdojo.tasks.storage import Array, Split
 
 PAIRS = 2000
@@ -18,18 +19,11 @@ def neighbours_are_alike(whole: Split, has_classes: bool) -> bool:
     rows = rng.choice(len(whole) - 1, min(PAIRS, len(whole) - 1), replace=False)
     if has_classes:  # strangers come from one class, so that sorting by label raises no alarm
         rows = rows[np.argsort(whole.y[rows], kind="stable")]
-    closeness = [_closeness(column, rows) for column in _columns(whole, np.r_[rows, rows + 1])]
+    columns = RawColumns(whole.take(np.r_[rows, rows + 1]))
+    spread = np.unique(np.linspace(0, len(columns) - 1, COLUMNS, dtype=int))
+    closeness = [_closeness(columns.series(at), rows) for at in spread]
     telling = [ratio for ratio in closeness if ratio is not None]
     return bool(telling) and 3 * sum(ratio < CLOSE for ratio in telling) > len(telling)
-
-
-def _columns(whole: Split, rows: Array) -> list[pd.Series]:
-    X = whole.take(rows).X
-    X = X if whole.is_table else X.reshape(len(rows), -1)
-    some = np.unique(np.linspace(0, X.shape[1] - 1, COLUMNS, dtype=int))
-    return [
-        X.iloc[:, at] if whole.is_table else pd.Series(X[:, at].real.astype(float)) for at in some
-    ]
 
 
 def _closeness(column: pd.Series, rows: Array) -> float | None:

@@ -7,12 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 
+from featdojo.authoring.columns import RawColumns
 from featdojo.authoring.neighbours import neighbours_are_alike
 from featdojo.authoring.request import Remarks, Request, counted, quoted, some
 from featdojo.authoring.target import Target
 from featdojo.errors import FeatdojoError
 from featdojo.tasks.splits import SplitName
-from featdojo.tasks.storage import Array, Inputs, Split
+from featdojo.tasks.storage import Array, Split
 
 NAMES: tuple[SplitName, ...] = ("train", "validation", "test")
 MIN_ROWS = 6
@@ -96,13 +97,12 @@ def _at_random(
     whole: Split, target: Target, shares: Sequence[int], rng: np.random.Generator
 ) -> list[Array]:
     """Each split's rows. They are shuffled, since a file may be sorted by its labels."""
-    shuffled, strata = rng.permutation(len(whole)), _strata(whole, target)
-    original = _originals(whole)
-    drawn = shuffled[original[shuffled] == shuffled]
-    drawn = drawn[np.argsort(strata[drawn], kind="stable")]
+    original, strata = _originals(whole), _strata(whole, target)
+    drawn = np.flatnonzero(original == np.arange(len(whole)))
+    strata, choices = strata[drawn], np.arange(len(shares), dtype=np.int8)
+    deals = [rng.permutation(choices.repeat(_sizes(n, shares))) for n in np.bincount(strata)]
     places = np.zeros(len(whole), np.int8)
-    sizes = [_sizes(count, shares) for count in np.bincount(strata[drawn])]
-    places[drawn] = np.repeat(np.tile(np.arange(len(shares)), len(sizes)), np.concatenate(sizes))
+    places[drawn[np.argsort(strata, kind="stable")]] = np.concatenate(deals)
     return _rows_by_place(places[original], rng.permutation(len(whole)))
 
 
@@ -117,26 +117,14 @@ def _sizes(count: int, shares: Sequence[int]) -> list[int]:
 
 def _originals(whole: Split) -> Array:
     """For each row the first one with the same inputs, whose split it must share."""
-    originals, X = np.arange(len(whole)), whole.X
-    suspects = np.arange(len(whole))
-    if whole.is_table:  # a few numbers are quick to compare, and clear most rows
-        few = [at for at, kind in enumerate(X.dtypes) if kind.kind in "fiM"][:3]
-        hashes = _hashes(X.iloc[:, few or [0]])
-        ordered = np.sort(hashes)
-        repeated = ordered[1:][ordered[1:] == ordered[:-1]]
-        suspects = np.flatnonzero(pd.Index(hashes).isin(repeated))
-        X = X.iloc[suspects]
-    codes, distinct = pd.factorize(_hashes(X))
-    if len(suspects) - len(distinct) <= FEW_COPIES * len(whole):
-        is_first = np.diff(np.maximum.accumulate(codes), prepend=-1) > 0
-        originals[suspects] = suspects[is_first][codes]
+    originals, hashes = np.arange(len(whole)), RawColumns(whole).row_hashes()
+    ordered = np.sort(hashes)
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    if 0 < len(repeated) <= FEW_COPIES * len(whole):
+        rows = np.flatnonzero(pd.Index(hashes).isin(repeated))
+        _, first, codes = np.unique(hashes[rows], return_index=True, return_inverse=True)
+        originals[rows] = rows[first][codes]
     return originals
-
-
-def _hashes(X: Inputs) -> Array:
-    if isinstance(X, np.ndarray):
-        return np.array([hash(sample.tobytes()) for sample in X])
-    return np.asarray(pd.util.hash_pandas_object(X, index=False))
 
 
 def _rows_by_place(places: Array, order: Array) -> list[Array]:

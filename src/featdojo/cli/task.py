@@ -54,8 +54,12 @@ def _say_report(chosen: Task, report: "Report") -> None:
         rows = [[n, *(f"{s:.4f}" for s in scores.values())] for n, scores in report.scores.items()]
         say_table([chosen.metric.label, *(f">{split}" for split in splits)], rows)
         say()
+    warned = {finding.check for finding in report.warnings}
     for check, claim in CLAIMS.items():
-        if report.status(check) == "ok":
+        if check in ("giveaway", "sum") and chosen.spec.intended_giveaways:
+            claim += ", apart from intended_giveaways"
+        is_doubted = check in ("overlap", "giveaway") and check in warned
+        if report.status(check) == "ok" and not is_doubted:
             say(f"ok  {claim}", fg="green")
     for label, colour, findings in (
         ("Warning", "yellow", report.warnings),
@@ -79,6 +83,8 @@ def export(task_name: str, out: Path) -> None:
     It holds the statement, the starter, the levels, train and validation. The test split, the
     generator, the hints and the solutions stay with you. OUT is a file name or a folder.
     """
+    from rich.filesize import decimal
+
     from featdojo.evaluator.sandbox.launcher import Sandbox
 
     chosen = _load_whole_task(task_name)
@@ -97,7 +103,7 @@ def export(task_name: str, out: Path) -> None:
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_bytes(content)
     reference = "" if landmarks.reference is None else f", reference {landmarks.reference:.4f}"
-    say(f"Wrote {out} ({len(content) / 1e6:,.1f} MB).", bold=True)
+    say(f"Wrote {out} ({decimal(len(content))}).", bold=True)
     say(f"It shows these validation scores: baseline {landmarks.baseline:.4f}{reference}.")
     say("It holds no test split, generator, hints or solutions.")
     quoted = f'"{out.name}"' if " " in out.name else out.name

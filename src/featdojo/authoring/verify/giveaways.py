@@ -9,7 +9,8 @@ import pandas as pd
 from sklearn.metrics import r2_score, recall_score
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from featdojo.authoring.verify.columns import RawColumns, joined, sampled, targets
+from featdojo.authoring.columns import RawColumns
+from featdojo.authoring.verify.columns import joined, sampled, targets
 from featdojo.authoring.verify.data import Splits
 from featdojo.authoring.verify.findings import Finding, warning
 from featdojo.errors import did_you_mean
@@ -53,8 +54,9 @@ def check_giveaways(task: Task, splits: Splits) -> Iterator[Finding]:
 
 def how_to_mend(names: list[str]) -> str:
     them = "it" if len(names) == 1 else "them"
+    how = "" if names[0].startswith("X[") else " (`task new --drop`)"  # which is for tables
     return (
-        f"Leave {them} out of the data (`task new --drop`). If this is intended, add {them} to "
+        f"Leave {them} out of the data{how}. If this is intended, add {them} to "
         f"task.toml: intended_giveaways = {json.dumps(names, ensure_ascii=False)}"
     )
 

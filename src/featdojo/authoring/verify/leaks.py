@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 import numpy as np
 
-from featdojo.authoring.verify.columns import RawColumns
+from featdojo.authoring.columns import RawColumns
 from featdojo.authoring.verify.data import Splits
 from featdojo.authoring.verify.findings import Finding
 from featdojo.tasks import Task

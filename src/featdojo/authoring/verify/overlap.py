@@ -10,7 +10,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from featdojo.authoring.verify.columns import RawColumns, joined
+from featdojo.authoring.columns import RawColumns
+from featdojo.authoring.verify.columns import joined
 from featdojo.authoring.verify.data import Splits
 from featdojo.authoring.verify.findings import Finding, warning
 from featdojo.tasks.storage import Array

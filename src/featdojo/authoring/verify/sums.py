@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featdojo.authoring.verify.columns import RawColumns, joined, sampled, targets
+from featdojo.authoring.columns import RawColumns
+from featdojo.authoring.verify.columns import joined, sampled, targets
 from featdojo.authoring.verify.data import Splits
 from featdojo.authoring.verify.findings import Finding
 from featdojo.authoring.verify.giveaways import how_to_mend
