@@ -27,6 +27,15 @@ MESSY = {
     "Unicode text": CLEAN.to_csv(index=False, sep="\t").encode("utf-16"),
     "byte-order mark": TEXT.encode("utf-8-sig"),
     "old Mac": TEXT.replace("\n", "\r").encode("mac-roman"),
+    "dates without gaps": CLEAN.to_csv(index=False, date_format="%Y%m%d"),
+    "German months": CLEAN.to_csv(index=False, date_format="%d. %b %Y")
+    .replace("Mar", "März")
+    .replace("May", "Mai")
+    .replace("Oct", "Okt."),
+    "Spanish months": CLEAN.to_csv(index=False, date_format="%d de %b de %Y")
+    .replace("Jan", "enero")
+    .replace("Aug", "agosto"),
+    "Russian Excel": GERMAN.replace("True", "ИСТИНА").replace("False", "ЛОЖЬ"),
     "Windows": TEXT.replace("\n", "\r\n"),
     "separator line": "sep=;\n" + GERMAN,
     "title": 'Sales, 2024; draft\nTarget:,y\n"two\nlines"\n\n' + TEXT,
@@ -91,6 +100,8 @@ def test_other_formats_give_the_same_task(new, suffix):
     ("encoding", "towns"),
     [
         ("utf-8", ["Kraków", "北京"]),
+        ("cp1252", ["£", "GBP"]),
+        ("cp1252", ["Città", "Forlì"]),
         ("cp1250", ["Łódź", "Gdańsk", "Białystok"]),
         ("cp1251", ["Москва", "Новосибирск"]),
         ("gbk", ["北京市", "上海市"]),
@@ -281,3 +292,38 @@ def test_nested_parquet_columns(new):
     imported = new(data, suffix=".parquet")
     assert joined(imported).loc[0, "pair_0":"money"].tolist() == [1.5, 2.5, 3, 1.25]
     assert '"ragged"' in said(imported)
+
+
+def test_options_find_a_column_however_its_words_are_joined(new):
+    data = table().rename(columns={"y": "Sale Class", "x": "floor_area"})
+    imported = new(data, target="sale_class", drop=("FloorArea",))
+    assert (imported.target.name, list(imported.kinds)) == ("Sale Class", ["n"])
+
+
+def test_errors_of_a_translated_spreadsheet_are_missing(new):
+    rows = joined(new(table(v=["1", "#WERT!", "3", "#ЗНАЧ!"] * 15)))
+    assert rows["v"].fillna(0).tolist() == [1, 0, 3, 0] * 15
+
+
+def test_eight_digits_are_dates_only_if_name_and_values_agree(new):
+    data = table(code=[20240131] * 60, date=[20240131, 20240231] * 30, day=[20240131, None] * 30)
+    kinds = new(data, suffix=".xlsx").kinds
+    assert [kinds[name] for name in ("code", "date", "day")] == ["number", "number", "date"]
+
+
+def test_what_was_decided_about_names_ids_and_labels_is_said(new):
+    data = table(code=[f"C{n:03}" for n in range(60)], y=["NA", "EU", "AS"] * 20)
+    remarks = said(new(data.rename(columns={"n": "x"})))
+    assert 'repeated: "x 2"' in remarks
+    assert '--drop "code"' in remarks
+    assert 'If "NA" is a class, add --text "y"' in remarks
+
+
+def test_a_group_is_one_in_any_letter_case(new):
+    rows = joined(new(table(who=[f"{'pP'[n % 2]}{n // 4}" for n in range(60)]), group="who"))
+    assert rows.groupby(rows["who"].str.lower())["split"].nunique().max() == 1
+
+
+def test_a_bad_byte_far_down_is_refused(new):
+    content = table(60_000, town="Köln").to_csv(index=False).encode() + b"1,2,a,\xff\n"
+    assert "0xff" in new.refusal(content)

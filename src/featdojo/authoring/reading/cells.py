@@ -23,6 +23,9 @@ from featdojo.errors import FeatdojoError
 
 MOSTLY = 0.9  # with this share of numbers or dates in a column, the other cells are slips
 FEW_VALUES = 20  # unless it holds grades, such as 0, 1, 2 and 3+
+# As spreadsheets write them in their commonest languages.
+_TRUE = ("true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "prawda", "истина")
+_TRUTHS = (*_TRUE, "false", "falsch", "faux", "falso", "onwaar", "fałsz", "ложь")
 
 T = TypeVar("T")
 
@@ -112,7 +115,7 @@ class _Reader:
         if (found := _standard(text)) is not None:
             return found
         if is_truth:
-            truths = pc.if_else(text.is_valid(), is_among(text, _TRUTHS[::2]), None)
+            truths = pc.if_else(text.is_valid(), is_among(text, _TRUE), None)
             return truths if pc.all(is_among(text.drop_null(), _TRUTHS)).as_py() else None
         if is_number:
             digits = numbers.find_digits(text)
@@ -174,17 +177,21 @@ class _Reader:
         )
 
 
-_TRUTHS = ("true", "false", "wahr", "falsch", "vrai", "faux", "verdadero", "falso")
-
-
 def _is_most(flags: Column) -> bool:
     return bool(np.asarray(flags).mean() > 0.5)
 
 
 def _sample(text: Column) -> Column:
     """Cells with a value, from all over the column."""
-    rows = np.flatnonzero(~np.asarray(is_among(text, NO_VALUE)) & np.asarray(text.is_valid()))
-    return text.take(rows[:: max(1, len(rows) // SAMPLE)])
+    for part in (_spread(text), text):  # only a sparse column is searched in full
+        if 2 * len(values := _blanked(part, NO_VALUE).drop_null()) > len(part):
+            break
+    return _spread(values)
+
+
+def _spread(column: Column) -> Column:
+    rows = range(0, len(column), max(1, len(column) // SAMPLE))
+    return pa.array([column[row] for row in rows], column.type)  # `take` would join all chunks
 
 
 def _standard(text: Column) -> Column | Digits | None:
@@ -200,4 +207,4 @@ def _categories(text: Column) -> Column:
         return text
     codes, distinct = factorised(text)
     plain = pc.replace_substring(pc.utf8_normalize(distinct, "NFC"), "\xa0", " ")
-    return plain.take(codes)
+    return text if plain.equals(distinct) else plain.take(codes)

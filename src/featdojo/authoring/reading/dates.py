@@ -1,5 +1,6 @@
 """Dates as people write them: 2024-01-31, 31.01.2024, 1/31/24 2:05 PM, 31 Jan 2024."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, get_args
 
@@ -8,18 +9,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from featdojo.authoring.reading.grid import Column, factorised
+from featdojo.authoring.reading.numbers import cast
 from featdojo.authoring.request import DateOrder
 from featdojo.tasks.storage import Array
 
 TIMESTAMP = pa.timestamp("us")
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}"
+# How each month starts in English, German, Dutch, French, Italian, Spanish, Portuguese and Russian.
+_MONTHS = (
+    *("jan|jän|gen|ene|янв", "feb|fév|fev|фев", "mar|mär|mrz|maa|mrt|мар", "apr|avr|abr|апр"),
+    *("may|mai|mei|mag|ма[йя]", "jun|juin|giu|июн", "jul|juil|lug|июл", "aug|aoû|ago|авг"),
+    *("sep|set|сен", "oct|okt|ott|out|окт", "nov|ноя", "dec|dez|déc|dic|дек"),
+)
+_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-zç\x{{430}}-\x{{44f}}]{{0,7}}"
 _DATE = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-    rf"(?P<a>\d{{4}}|\d\d?|{_MONTH})(?:st|nd|rd|th)?(?P<gap>[-/.年]| )[ ]?"
-    rf"(?P<b>\d\d?|{_MONTH})(?:st|nd|rd|th)?[-/., 月] ?(?P<c>\d{{4}}|\d\d?)[.日]?"
-    r"(?:(?:t|,? +)(?P<hour>[01]?\d|2[0-4]))?$"
+    rf"(?P<a>\d{{4}}|\d\d?|{_MONTH})(?:st|nd|rd|th)?(?P<gap>[-/.年]| ) ?(?:de )?"
+    rf"(?P<b>\d\d?|{_MONTH})(?:st|nd|rd|th)?\.?[-/., 月] ?(?:de )?(?P<c>\d{{4}}|\d\d?)"
+    r"(?:[.日]| ?\x{433}\.)?(?:(?:t|,? +)(?P<hour>[01]?\d|2[0-4]))?$"
 )
 _CLOCK = (
     r"^(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
@@ -108,6 +115,14 @@ def find_dates(text: Column) -> DateParts:
     return DateParts(spelling, seconds, a, b, c, year_first, named["a"], is_open, usual, short_year)
 
 
+def compact_dates(column: Column) -> Column | None:
+    """Timestamps, if each of these numbers spells a date as 20240131 does."""
+    codes, distinct = factorised(column)
+    dashed = pc.replace_substring_regex(distinct.cast(pa.string()), "(....)(..)", r"\1-\2-")
+    days = cast(dashed, TIMESTAMP)
+    return None if days is None else days.take(codes)
+
+
 def _may_start_with_year(a: Array, b: Array, c: Array, is_dashed: Any) -> bool:
     """Years vary less than days, so a column of 24/01/31 and 24/02/05 needs a second look."""
     if not len(a) or b.max() > 12 or c.max() > 31 or c.min() < 1:
@@ -126,12 +141,13 @@ def _extract(text: Column, pattern: str) -> tuple[Array, dict[str, Array]]:
 def _number(words: Array) -> Array:
     """Digits, or the name of a month. Zero for nothing."""
     codes, distinct = factorised(pa.array(words, pa.string()))
-    values = [
-        _MONTHS.index(word[:3]) + 1 if word.isalpha() else float(word or 0)
-        for word in distinct.to_pylist()
-    ]
+    values = [_month(word) if word.isalpha() else float(word or 0) for word in distinct.to_pylist()]
     numbers: Array = np.array(values, float)[codes]
     return numbers
+
+
+def _month(name: str) -> int:
+    return next(number for number, start in enumerate(_MONTHS, 1) if re.match(start, name))
 
 
 def _seconds(hour: Array, codes: Array, part: dict[str, Array]) -> Array:

@@ -1,5 +1,6 @@
 """CSV and TSV files, as spreadsheets and people save them."""
 
+import codecs
 import csv
 import io
 import re
@@ -22,13 +23,14 @@ from featdojo.errors import FeatdojoError
 from featdojo.tasks.storage import Array
 
 SEPARATORS = "\t;,| "  # of two that fit equally well, the earlier is less likely to be content
-HEAD_CHARACTERS = 1 << 20
+HEAD_BYTES = 1 << 20
 FOOT_BYTES = 2000
 # What Excel most often saves in. Each further candidate makes the guess less sure.
 ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "mac-roman", "gb18030"),
     *(f"cp{page}" for page in (*range(1250, 1257), 932, 949)),
 )
+WESTERN = b"the price and the name of the town"  # tips a lone £ or à towards Windows-1252
 ADVICE = (
     "If it is a .csv or .tsv file, name its --encoding. Other files must end in .xlsx, .parquet, "
     ".npz or .pickle."
@@ -42,46 +44,53 @@ class Record(NamedTuple):
 
 
 def read_delimited(path: Path, request: Request, remarks: Remarks) -> Grid:
-    text = _decoded(path, request.encoding, remarks)
+    try:
+        return _grid(path, _utf8(path, request.encoding, remarks), request, remarks)
+    except UnicodeError as error:
+        raise FeatdojoError(f"Cannot read {path} as text: {error}. {ADVICE}") from error
+
+
+def _grid(path: Path, content: bytes, request: Request, remarks: Remarks) -> Grid:
+    if b"\0" in content[:32]:
+        raise FeatdojoError(f"Cannot read {path} as text. {ADVICE}")
     csv.field_size_limit(2**31 - 1)
-    start = text[:HEAD_CHARACTERS]
-    heads = {s: list(islice(_records(_lines(start), s), grid.HEAD_ROWS)) for s in SEPARATORS}
+    start = _lines(codecs.utf_8_decode(content[:HEAD_BYTES])[0])  # which may end inside a letter
+    heads = {s: list(islice(_records(start, s), grid.HEAD_ROWS)) for s in SEPARATORS}
     separator = max(SEPARATORS, key=lambda s: _fit([r.cells for r in heads[s]], s, request.target))
     rows = [record.cells for record in heads[separator]]
     at = grid.find_header(str(path), rows, request.target)
     grid.note_title(rows[:at], remarks)
     header = heads[separator][at]
-    columns, lines = _regular_rows(path, text.encode(), separator, header) or _irregular_rows(
-        path, list(_lines(text)), separator, header, remarks
+    columns, lines = _regular_rows(path, content, separator, header) or _irregular_rows(
+        path, _lines(content.decode()), separator, header, remarks
     )
     names = [grid.tidy(cell) for cell in header.cells]
     return Grid(str(path), names, columns, lines, usual_mark=None if separator == ";" else ".")
 
 
-def _decoded(path: Path, encoding: str | None, remarks: Remarks) -> str:
+def _utf8(path: Path, encoding: str | None, remarks: Remarks) -> bytes:
+    """The file in UTF-8, as Arrow reads it. Most files are that already, and are not copied."""
     content = path.read_bytes()
     name = encoding or chardet.detect(_words(content), include_encodings=ENCODINGS)["encoding"]
-    try:
-        text = content.decode(name or "utf-8").removeprefix("\ufeff")
-    except (UnicodeError, LookupError) as error:
-        raise FeatdojoError(f"Cannot read {path} as text: {error}. {ADVICE}") from error
-    if "\0" in text[:32]:
-        raise FeatdojoError(f"Cannot read {path} as text. {ADVICE}")
-    if not (encoding or str(name).lower().startswith("utf") or text.isascii()):
+    if name in (None, "ascii", "utf-8"):
+        return content.removeprefix(codecs.BOM_UTF8)
+    if not (encoding or str(name).lower().startswith("utf")):
         remarks.notes.append(f"Read the text as {name}. If letters look wrong, use --encoding.")
-    return text
+    try:
+        return content.decode(str(name)).removeprefix("\ufeff").encode()
+    except LookupError as error:
+        raise FeatdojoError(f"--encoding: {quoted(name)} is unknown. Try cp1252.") from error
 
 
 def _words(content: bytes) -> bytes:
     """A sample that reads like prose. chardet's statistics drown in digits and repeated cells."""
     start = max(0, int(np.argmax(np.frombuffer(content, np.uint8) > 127)) - 1000)
-    return b" ".join(
-        dict.fromkeys(re.split(rb"[\d.,;\0-\x1f-]+", content[start : start + 200_000]))
-    )
+    words = re.split(rb"[\d.,;\0-\x1f-]+", content[start : start + 200_000])
+    return b" ".join([*dict.fromkeys(words), WESTERN])
 
 
-def _lines(text: str) -> Iterable[str]:
-    return io.StringIO(text, newline=None)
+def _lines(text: str) -> list[str]:
+    return io.StringIO(text, newline=None).readlines()
 
 
 def _records(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[Record]:
@@ -106,13 +115,11 @@ def _regular_rows(
     path: Path, content: bytes, separator: str, header: Record
 ) -> tuple[list[Column], Array] | None:
     """Arrow is quick, but only for a file in which each line is one full row."""
-    if separator == " " or (
-        b'"' in content and re.search(rb'[,;|\t] +"', content[:HEAD_CHARACTERS])
-    ):
+    if separator == " " or (b'"' in content and re.search(rb'[,;|\t] +"', content[:HEAD_BYTES])):
         return None
     content = _with_full_footer(content, separator.encode(), len(header.cells))
-    ends = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
-    count = (ends or content.count(b"\r")) + (content[-1] not in b"\r\n") - header.last_line
+    ends = content.count(b"\n") or content.count(b"\r")
+    count = ends + (content[-1] not in b"\r\n") - header.last_line
     refuse_shape(path, count, len(header.cells))
     names = [str(at) for at in range(len(header.cells))]
     try:
@@ -126,7 +133,6 @@ def _regular_rows(
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.large_string()),
-                check_utf8=False,
                 strings_can_be_null=True,
                 null_values=[""],
             ),

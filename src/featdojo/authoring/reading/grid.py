@@ -20,7 +20,12 @@ HEAD_ROWS = 200  # the header is looked for in so many rows
 FOOT_ROWS = 20
 
 # In lower case. Among text only the first kind is missing: "none" or "-" may well be a category.
-BLANK = ("", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv")
+BLANK = (  # a spreadsheet's errors, in its commonest languages
+    *("", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
+    *("#nv", "#wert!", "#bezug!", "#zahl!", "#valeur!", "#nom?", "#nombre!", "#n/b", "#waarde!"),
+    *("#n/d", "#valor!", "#valore!", "#¡valor!", "#¡div/0!", "#¡ref!", "#arg!", "#dziel/0!"),
+    *("#deel/0!", "#н/д", "#знач!", "#дел/0!", "#ссылка!"),
+)
 UNKNOWN = (*BLANK, "na", "n/a", "nan", "<na>", "null", "?", "\\n")
 NO_VALUE = (*UNKNOWN, "n.a.", "nat", "none", "nil", "missing", "-", "--", "–", "—", ".", "..")
 
@@ -54,7 +59,7 @@ class Grid:
         return ["" if value is None else tidy(str(value)) for value in values]
 
     def find(self, name: str, option: str) -> int:
-        """The column that an option names. Letter case and stray spaces do not matter."""
+        """The column that an option names. Letter case and what parts its words do not matter."""
         exact = [at for at, own in enumerate(self.names) if own == tidy(name)]
         found = exact or [at for at, own in enumerate(self.names) if folded(own) == folded(name)]
         if len(found) > 1:
@@ -89,7 +94,8 @@ def tidy(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    return tidy(text).casefold()
+    """Sale Price, sale_price and SalePrice are one name."""
+    return tidy(text).casefold().replace("_", "").replace(" ", "")
 
 
 def looks_numeric(cell: str) -> bool:

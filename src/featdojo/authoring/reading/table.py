@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from featdojo.authoring.reading import cells
+from featdojo.authoring.reading import cells, dates
 from featdojo.authoring.reading.grid import (
     BLANK,
     UNKNOWN,
@@ -23,8 +23,9 @@ from featdojo.tasks.splits import SplitName
 from featdojo.tasks.storage import Array, Inputs, Split
 
 SPLIT_WORDS: dict[SplitName, str] = {"train": "train", "validation": "val|dev", "test": "test"}
-DATE_WORDS = "date|datum|day|fecha|stamp|time|when"
+DATE_WORDS = re.compile("date|^data$|datum|day|fecha|stamp|time|when|дата", re.IGNORECASE)
 SERIAL_DAYS = (20_000, 55_000)  # 1954 to 2050, as spreadsheets count
+COMPACT_DAYS = (1900_01_01, 2100_12_31)
 
 
 def table_samples(grid: Grid, request: Request, remarks: Remarks) -> Samples:
@@ -47,7 +48,7 @@ def table_samples(grid: Grid, request: Request, remarks: Remarks) -> Samples:
         as_text |= {key}
         dropped |= {key}
 
-    grid = replace(grid, names=_distinct(grid.names), columns=list(grid.columns))
+    grid = replace(grid, names=_distinct(grid.names, remarks))
     grid = without_trimmings(_labelled(grid, target, target in as_text, remarks), remarks)
     grid = _typed(grid, dropped - {key}, as_text, request, remarks)
     grid = _without_sums(_labelled(grid, target, True, remarks), remarks)
@@ -71,15 +72,20 @@ def _named(grid: Grid, names: tuple[str, ...], option: str) -> set[int]:
     return found
 
 
-def _distinct(names: list[str]) -> list[str]:
+def _distinct(names: list[str], remarks: Remarks) -> list[str]:
     taken, given = set(names), dict[str, None]()
-    for position, name in enumerate(names, 1):
+    renamed = []
+    for position, own in enumerate(names, 1):
+        name = own
         if not name or name in given:
             name = f"{name or 'column'} {position}"
             while name in taken:
                 name += "+"
             taken.add(name)
+            renamed += [name] if own else []
         given[name] = None
+    if renamed:
+        remarks.notes.append(f"Added its position to each name that is repeated: {some(renamed)}.")
     return list(given)
 
 
@@ -101,9 +107,12 @@ def _labelled(grid: Grid, target: int, as_text: bool, remarks: Remarks) -> Grid:
         lost = grid.keep(lacking)
         used = np.flatnonzero(np.any([_has_value(column) for column in lost.columns], axis=0))
         if len(used):
+            word, name = lost.cells(used[0])[target], quoted(grid.names[target])
+            may_be_class = word.isalpha() and not as_text and word != grid.names[target]
+            advice = f" If {quoted(word)} is a class, add --text {name}." if may_be_class else ""
             remarks.warnings.append(
                 f"Left out {counted(len(used), 'row')} with no value for the target (first: "
-                f"{lost.where(used[0])})."
+                f"{lost.where(used[0])}).{advice}"
             )
     return grid.keep(~lacking)
 
@@ -122,7 +131,11 @@ def _typed(
     grid = replace(
         grid, columns=[nothing if i in unread else c for i, c in enumerate(grid.columns)]
     )
-    return replace(grid, columns=cells.typed_columns(grid, as_text, request, remarks))
+    columns = cells.typed_columns(grid, as_text, request, remarks)
+    for at, name in enumerate(grid.names):
+        if _may_be_dates(name, columns[at], COMPACT_DAYS):
+            columns[at] = dates.compact_dates(columns[at]) or columns[at]
+    return replace(grid, columns=columns)
 
 
 def _without_sums(grid: Grid, remarks: Remarks) -> Grid:
@@ -149,7 +162,7 @@ def _useful(grid: Grid, inputs: list[int], remarks: Remarks) -> list[int]:
         if column.null_count == len(column):
             if not is_unnamed:
                 remarks.notes.append(f"Left out column {quoted(name)}, which is empty.")
-        elif is_unnamed and at == 0 and _is_id(column):
+        elif is_unnamed and at == 0 and _kind(column) == "number" and _is_id(column):
             remarks.notes.append("Left out the first column, which only numbers the rows.")
         else:
             useful.append(at)
@@ -160,12 +173,7 @@ def _useful(grid: Grid, inputs: list[int], remarks: Remarks) -> list[int]:
 
 
 def _warn_of_disguises(name: str, column: Column, remarks: Remarks) -> None:
-    if _kind(column) != "number":
-        return
-    if re.search(DATE_WORDS, name.casefold()) and all(
-        SERIAL_DAYS[0] <= extreme.as_py() <= SERIAL_DAYS[1]
-        for extreme in pc.min_max(column).values()
-    ):
+    if _may_be_dates(name, column, SERIAL_DAYS):
         remarks.warnings.append(
             f"Column {quoted(name)} was read as numbers, but they look like a spreadsheet's day "
             "numbers. To get dates, format the column as dates and save the file again."
@@ -177,8 +185,15 @@ def _warn_of_disguises(name: str, column: Column, remarks: Remarks) -> None:
         )
 
 
+def _may_be_dates(name: str, column: Column, days: tuple[int, int]) -> bool:
+    """Whether numbers have a name that suggests a date, and all lie in this range."""
+    if not DATE_WORDS.search(name) or _kind(column) != "number":
+        return False
+    return all(days[0] <= (end.as_py() or 0) <= days[1] for end in pc.min_max(column).values())
+
+
 def _is_id(column: Column) -> bool:
-    if not pa.types.is_integer(column.type) or column.null_count:
+    if not (pa.types.is_integer(column.type) or cells.is_text(column)) or column.null_count:
         return False
     return len(pc.unique(head := column[:1000])) == len(head)
 
@@ -234,6 +249,8 @@ def _ranks(grid: Grid, key: int, *, is_time: bool) -> Array:
                 f"--time needs dates or numbers, but column {name} holds text such as "
                 f"{quoted(column[0].as_py())}. Write dates as 2024-01-31."
             )
+    elif cells.is_text(column):  # P1 and p1 are one patient
+        column = pc.utf8_lower(column)
     return np.asarray(pc.rank(column, tiebreaker="dense"), np.int64) - 1
 
 
