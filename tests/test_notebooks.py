@@ -165,6 +165,20 @@ TRIPLING = {
     ],
     "broken scratch": ["K = 3", "plt.plot(K, lw=", "def g(:\n  K = 4", "1 / 0\nnope()", TIMES_K],
     "broken, then mended": ["def features(X:", "K = 3", TIMES_K],
+    "broken scratch with an import": [
+        "import numpy as np\nplt.plot(X_train", "def features(X): return np.abs(X) * 3",
+    ],
+    "a training helper named fit": [
+        "K = 3", TIMES_K, "def fit(model, X, y): return model.fit(features(X_train), y)",
+    ],
+    "display": ["def features(X):\n display(X.shape)\n return X * 3"],
+    "a trial with a harmless switch": [
+        "K = 3\ndef features(X, show=False): return X * K", "features(X_train, show=True)",
+    ],
+    "a switch beside a trial": [
+        "p = PCA(1)\ndef fit(X): p.fit(X)\ndef features(X, k=3): return X * k * p.n_components_",
+        "for k in (1, 2): features(X_train, k), fit(X_train)",
+    ],
     "main guard": ["K = 1\nif __name__ == '__main__':\n    K = 3", TIMES_K],
     "import further down": ["K = math.floor(3.5)", "import math", TIMES_K],
     "future": ["K = 3", "from __future__ import annotations\ndef features(X: No): return X * K"],
@@ -206,6 +220,22 @@ REFUSED = {
         ["def fit(X):\n global m\n m = X.std()", "fit(X_train)", "K = m", TIMES_K],
         ["cell 4, line 1"],
     ),
+    "learned behind a switch": (
+        ["K = 1\ndef features(X, train=False):\n global K\n if train: K = X.std()\n return X * K",
+         "features(X_train, True)"],
+        ["cell 3", "`K`", "def fit(X):"],
+    ),
+    "fitted behind a switch": (
+        ["p = PCA(2)\ndef features(X, train=False):\n if train: p.fit(X)\n return p.transform(X)",
+         "features(X_train, train=True)"],
+        ["cell 3", "`p`", "def fit(X):"],
+    ),
+    "a block": (["if True:\n K = 3\n print(X_train)", TIMES_K], ["set it outside"]),
+    "a sweep": ([TIMES_K, "for K in (1, 2): features(X_train)"], ["set `K` again below"]),
+    "a helper's name reused": (
+        ["f = abs\ndef features(X): return f(X)", "with open('a') as f: pass"], ["another name"],
+    ),
+    "the wrong X": (["def features(X): return X_train"], ["in place of `X_train`", "learned"]),
     "a fallback": (["try: K = int(open('k').read())\nexcept OSError: K = 1", TIMES_K], ["`open`"]),
     "the shell": (["K = 1", "K = !cat k", TIMES_K], ["cell 3", "shell"]),
     "another file": (["%run helpers.py", TIMES_K], ["cell 2", "another file"]),
@@ -236,6 +266,18 @@ def test_cells_that_ran_out_of_order_are_refused_only_if_it_matters():
     assert "was run later" in sliced("K = 1", "K = 3", TIMES_K, runs=[9, 2, 3]).problem
     assert sliced("K = 3", "K = 3", TIMES_K, runs=[9, 2, 3]).problem == ""
     assert sliced("a = 1", "K = 3 * a", TIMES_K, runs=[9, 5, 1]).problem == ""
+
+
+def test_a_change_that_a_later_run_undid_is_refused():
+    assert "changes `W`" in sliced("W = [1]", "W[0] = 3", TIMES_W0, runs=[9, 2, 3]).problem
+    cells = "W = {}", "W[0] = 1", "W[0] = 3", TIMES_W0
+    assert "changes `W`" in sliced(*cells, runs=[1, 9, 3, 4]).problem
+    assert sliced("W = {}", "W[1] = 1", "W[0] = 3", TIMES_W0, runs=[1, 9, 3, 4]).problem == ""
+
+
+def test_a_fit_with_labels_is_kept_if_it_learns():
+    for body in ("global W; W = y", "W[0] = y[0]"):
+        assert "def fit" in sliced("W = [1]", f"def fit(X, y): {body}", TIMES_W0).code
 
 
 def test_errors_name_cell_and_line(sandbox):

@@ -35,6 +35,7 @@ class Calls(State, abc.ABC):
         self.entered: set[ast.AST] = set()  # the functions whose bodies were walked
         self._own_functions = own_functions
         self._running: set[object] = set()
+        self._switched = False  # inside a call of `features` that the judge never makes
         self._locals: dict[ast.AST, frozenset[str]] = {}
         self._generators: dict[str, Thing] = {}  # those of `random` and `numpy.random`
 
@@ -108,7 +109,7 @@ class Calls(State, abc.ABC):
             [self.library(f"{t.path}.{name}")] if t.path else self._member(t, name) for t in known
         ]
         was_trial = self.in_trial
-        self.in_trial |= name in libraries.FITTING_METHODS
+        self.in_trial |= name in libraries.FITTING_METHODS and not self._switched
         result = self.call(self.budget.union(callees), arguments)
         if (others := receiver - known) or not receiver:  # as in "a b".split()
             result |= self._call_library_method(others, name, arguments)
@@ -147,10 +148,13 @@ class Calls(State, abc.ABC):
         self._running.add(node)
         self.entered.add(node)
         outer = self.scope, self.cell, self.line, self.returned, self.in_trial, self.may_be_skipped
+        was_switched = self._switched
         try:
             self.scope = Scope(function.scope, local_names=self._local_names(node))
             self.cell, self.returned = function.cell, []
-            self.in_trial |= self._is_for_the_judge(function)
+            if self._is_for_the_judge(function):
+                self._switched |= not self.in_trial and _has_switch(function, arguments)
+                self.in_trial = not self._switched
             self.observe(self.budget.union(function.defaults.values()), "")
             for name, value in self._parameters(function, arguments).items():
                 self.bind(name, value)
@@ -163,6 +167,7 @@ class Calls(State, abc.ABC):
             self._running.discard(node)
             self.scope, self.cell, self.line, self.returned = outer[:4]
             self.in_trial, self.may_be_skipped = outer[4:]
+            self._switched = was_switched
 
     def _local_names(self, function: ast.AST) -> frozenset[str]:
         if function not in self._locals:
@@ -311,6 +316,13 @@ class Calls(State, abc.ABC):
         if self.library("globals()") in container:
             self.may_set_anything()
         super().store_in(container, value)
+
+
+def _has_switch(function: Function, arguments: Arguments) -> bool:
+    """As in `features(X, train=True)`, which may learn what the judge's own calls do not."""
+    given = [p.arg for p in function.node.args.args[: len(arguments.positional)]]
+    options = function.defaults.keys() & {*given, *arguments.named}
+    return bool(options - {"level"}) and getattr(function.node, "name", "") != "fit"
 
 
 def _decorators(function: Function) -> list[str]:

@@ -51,8 +51,6 @@ class Flow(Calls):
     # Expressions
 
     def visit_Name(self, node: ast.Name) -> Value:
-        if node.id == "__name__":
-            self.statement.missing["__name__"] = ""
         value = self.read(node.id)
         self.run_hidden_methods(value)
         return value

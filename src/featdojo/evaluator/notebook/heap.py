@@ -21,6 +21,7 @@ class Statement:
     position: int
     reads: dict["Change", tuple[str, str]] = field(default_factory=dict)  # by which name, where
     missing: dict[str, str] = field(default_factory=dict)  # names that nothing had set, and where
+    changes: dict["Thing", "Change | None"] = field(default_factory=dict)  # with the one before
     obstacle: str = ""  # why it cannot run at the judge
 
     @property

@@ -12,7 +12,7 @@ from featdojo.evaluator.notebook.cells import Cell, Unusable
 from featdojo.evaluator.notebook.flow import Flow
 from featdojo.evaluator.notebook.heap import NOTHING, Change, Statement, Thing, Value
 from featdojo.evaluator.notebook.libraries import CHANGING_METHODS
-from featdojo.evaluator.notebook.wording import RUN_ALL, UNFITTED, fit_form
+from featdojo.evaluator.notebook.wording import REUSED, RUN_ALL, UNFITTED, WHOLE, fit_form
 
 _DEFINES = re.compile(r"(?:async\s++)?(?:def|class)\s*+(\w++)")
 _BINDS = re.compile(r"(?:for|global|import|from\s++\S++\s++import)\s([\w\s,.()]++)")
@@ -20,6 +20,7 @@ _ASSIGNS = re.compile(
     r"(?:^|[;:])\s*+([\w\s,(]++)(?:[.\[][^=;:]*+(?::[^=;]{0,40})?)?[-+*/|&@%)\s]*+=(?!=)"
 )
 _CALLS_METHOD = re.compile(r"(\w++)\.(\w++)")
+_GIVEN_BY_IPYTHON = {"__name__": '"__main__"', "display": "lambda *shown, **_: print(*shown)"}
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,8 @@ class Notebook:
         roots = {name: self._root(name) for name in ("fit", "augment", self._entry)}
         if not roots[self._entry]:
             raise Unusable(self._no_entry())
+        if self._is_training_helper(roots["fit"]):
+            del roots["fit"]
         self._play_judge([name for name, value in roots.items() if value])
         needs: dict[Statement, Need] = {}
         self._check_order(self._judge)
@@ -93,7 +96,10 @@ class Notebook:
     def _guess(self, statement: Statement, lines: list[str], complaint: str) -> None:
         """Code that cannot be read may still be meant to set what it seems to set."""
         statement.node, statement.obstacle = None, complaint
-        for name in dict.fromkeys(_seemingly_set(lines)):
+        variables = self._flow.globals.variables
+        for name, is_import in dict.fromkeys(_seemingly_set(lines)):
+            if is_import and name in variables and _is_import(variables[name].statement):
+                continue
             self._flow.budget.spend()
             self._flow.bind(name, frozenset([Thing(is_callable=True)]), is_certain=False)
 
@@ -118,6 +124,18 @@ class Notebook:
         # `fit = model.fit(F, y)` and `from scipy.stats import fit` are not meant for the judge.
         wraps_function = thing.is_callable and any(inner.function for inner in thing.holds)
         return bool(thing.function) or wraps_function
+
+    def _is_training_helper(self, fit: Value) -> bool:
+        """Whether `fit` is like `fit(model, X, y)`, and leaves nothing behind for `features`."""
+        specs = [thing.function.node.args for thing in fit if thing.function]
+        if not specs or any(len(spec.args) - len(spec.defaults) < 2 for spec in specs):
+            return False
+        flow, judge = self._flow, self._judge
+        self._play_judge(["fit"])
+        if judge.changes or any(c.statement is judge for c in flow.globals.variables.values()):
+            return False
+        self._judge = Statement(judge.cell, None, 0, judge.position)
+        return True
 
     def _play_judge(self, names: list[str]) -> None:
         flow = self._flow
@@ -180,6 +198,12 @@ class Notebook:
 
     def _check_order(self, reader: Statement) -> None:
         for latest, (name, _) in reader.reads.items():
+            if _is_undone(reader, latest):
+                raise Unusable(
+                    f"{reader.place} changes `{name}`, but {latest.statement.place} stands above "
+                    f"it, was run later, and set it again. Delete the change if you do not mean "
+                    f"it. {RUN_ALL}"
+                )
             if rival := self._ran_later(latest, reader):
                 raise Unusable(
                     f"{latest.statement.place} sets `{name}`, and so does {rival.place}, which "
@@ -194,7 +218,7 @@ class Notebook:
             later = self._flow.globals.variables.get(name)
             if reader is self._judge or later is None or self._flow.star_imports:
                 continue
-            if isinstance(later.statement.node, ast.Import | ast.ImportFrom):
+            if _is_import(later.statement):
                 self._moved_up.append(later.statement)
             elif later.statement.position > reader.position and not _may_catch(reader):
                 raise Unusable(
@@ -214,9 +238,10 @@ class Notebook:
             theirs = older.statement
             if ours.cell.run < (theirs.cell.run or 0) < until and not older.is_trial:
                 self._flow.budget.spend((ours.cell.size + theirs.cell.size) >> 6)
-                is_import = isinstance(ours.node, ast.Import | ast.ImportFrom)
                 is_same = (
-                    (older.value == latest.value) if is_import else _text(theirs) == _text(ours)
+                    (older.value == latest.value)
+                    if _is_import(ours)
+                    else _text(theirs) == _text(ours)
                 )
                 return None if is_same else theirs
             older = older.previous
@@ -238,6 +263,10 @@ class Notebook:
         statement, name = chain[-1], needs[chain[-1]].name
         steps = [f"  {s.place}\n    {s.cell.lines[s.line - 1].strip()[:200]}" for s in chain[::-1]]
         advice = f"{UNFITTED}\n\n{fit_form('')}" if name == self._entry else fit_form(name)
+        if name in _own_variables(statement.node):
+            advice = REUSED.format(name=name)
+        elif isinstance(statement.node, ast.If | ast.For | ast.While | ast.With | ast.Try):
+            advice = f"{WHOLE.format(name=name)}\n\n{advice}"
         cause = "this line" if statement is source else f"it depends on {source.place}, which"
         return "\n".join([
             f"{statement.place}: your submission needs `{name}`, which cannot come along to the "
@@ -260,12 +289,20 @@ class Notebook:
 
 def program(statements: list[Statement]) -> tuple[str, tuple[str, ...]]:
     """The code, and where each of its lines stood."""
-    lines, cell = [], None
-    needs_name = any("__name__" in statement.missing for statement in statements)
+    lines: list[tuple[str, str]] = []
+    cell = None
+    nodes = (
+        node for statement in statements if statement.node for node in ast.walk(statement.node)
+    )
+    names = {node.id for node in nodes if isinstance(node, ast.Name)}
+    given = [
+        (f"{name} = {value}  # as in a notebook", "")
+        for name, value in _GIVEN_BY_IPYTHON.items()
+        if name in names
+    ]
     for statement in statements:
-        if needs_name and getattr(statement.node, "module", "") != "__future__":
-            lines.append(('__name__ = "__main__"  # as in a notebook', ""))
-            needs_name = False
+        if given and getattr(statement.node, "module", "") != "__future__":
+            lines, given = lines + given, []
         if statement.cell is not cell:
             lines += [("", "")] * bool(lines) + [(f"# {statement.cell.label}", "")]
         cell = statement.cell
@@ -289,6 +326,32 @@ def _text(statement: Statement) -> list[str]:
     return [text for _, text in _numbered(statement)]
 
 
+def _is_import(statement: Statement) -> bool:
+    return isinstance(statement.node, ast.Import | ast.ImportFrom)
+
+
+def _is_undone(changer: Statement, earlier: Change) -> bool:
+    """Whether a change in place was lost, because a cell above it was run again afterwards."""
+    above = earlier.statement
+    if changer.cell.run is None or (above.cell.run or 0) <= changer.cell.run:
+        return False
+    if earlier in changer.changes.values():
+        return bool(_targets(changer.node) & _targets(above.node))
+    return any(not (t.path or t.is_stream) for t in earlier.value if t in changer.changes)
+
+
+def _targets(node: ast.stmt | None) -> set[str]:
+    return {ast.dump(target) for target in getattr(node, "targets", [])}
+
+
+def _own_variables(node: ast.stmt | None) -> set[str]:
+    """Those that a `for` or a `with` sets in its first line."""
+    targets = [node.target] if isinstance(node, ast.For) else []
+    if isinstance(node, ast.With):
+        targets = [item.optional_vars for item in node.items if item.optional_vars]
+    return {n.id for target in targets for n in ast.walk(target) if isinstance(n, ast.Name)}
+
+
 def _may_catch(statement: Statement) -> bool:
     """Whether it may do without a missing name, as in `try: cache` / `except NameError:`."""
     return not isinstance(statement.node, ast.Assign | ast.Expr | ast.FunctionDef | ast.ClassDef)
@@ -305,7 +368,8 @@ def _separate(node: ast.stmt) -> Iterator[ast.stmt]:
         yield single
 
 
-def _seemingly_set(lines: list[str]) -> Iterator[str]:
+def _seemingly_set(lines: list[str]) -> Iterator[tuple[str, bool]]:
+    """Each name, and whether it is imported."""
     body_of = None  # the indentation of the `def` that we are in
     for line in lines:
         text = line.lstrip()[:200]
@@ -314,12 +378,13 @@ def _seemingly_set(lines: list[str]) -> Iterator[str]:
             continue
         if defined := _DEFINES.match(text):
             body_of = indent if body_of is None else min(indent, body_of)
-            yield from defined.groups() if indent == body_of else ()
+            yield from [(defined[1], False)] if indent == body_of else ()
         elif body_of is None or indent <= body_of or text.startswith("global"):
             body_of = body_of if text.startswith("global") else None
             bound = _BINDS.match(text)
             targets = [bound[1].partition(" in ")[0]] if bound else []
             targets += [t for t in _ASSIGNS.findall(text) if not re.search(r"\w\(", t)]
-            yield from re.findall(r"\w+", " ".join(targets))
+            is_import = text.startswith(("import ", "from "))
+            yield from ((name, is_import) for name in re.findall(r"\w+", " ".join(targets)))
             if (called := _CALLS_METHOD.match(text)) and called[2] in CHANGING_METHODS:
-                yield called[1]
+                yield called[1], False

@@ -126,6 +126,7 @@ class State:
                 continue
             if thing.latest:
                 self.touched.add(thing.latest)
+            self.statement.changes.setdefault(thing, thing.latest)
             thing.latest = Change(self.statement, thing.latest, is_certain=wipes)
             thing.latest.is_trial = self.in_trial
             self._bound.append(thing.latest)
