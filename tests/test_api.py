@@ -16,12 +16,15 @@ import numpy as np
 import psutil
 import pytest
 from nbclient import NotebookClient
+from playwright.sync_api import sync_playwright
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from support import launch_chromium
 
 import featdojo
+from featdojo import pages
 from featdojo.errors import FeatdojoError
 
 WEIGHTS = np.array([1.5, -np.pi], dtype="float32")
@@ -163,6 +166,24 @@ def test_display_keeps_text_as_text(task):
     assert run.score is None and "test_api.py, line" in run.message
     assert "&lt;img" in run._repr_html_() and "<script" not in run._repr_html_()
     assert "\x1b" not in repr(run)
+
+
+def test_the_links_of_a_report_stay_inside_its_frame(tmp_path):
+    path = tmp_path / "notebook.html"
+    report = '<!doctype html><a href="#mistakes">Mistakes</a><h2 id="mistakes">Here</h2>'
+    framed = pages.templates("featdojo.api").get_template("report.html").render(page=report)
+    path.write_text(framed, encoding="utf-8")
+    with sync_playwright() as playwright:
+        page = launch_chromium(playwright).new_page()
+        page.goto(path.as_uri())
+        frame = page.frames[1]
+        frame.get_by_role("link", name="Mistakes", exact=True).first.click()
+        frame.wait_for_selector(":target", timeout=20_000)
+        assert frame.url.startswith("about:srcdoc#mistakes")
+
+
+def test_a_score_shows_its_points(task):
+    assert "Points 0.0 of 100" in task.score(lambda X: X)._repr_html_()
 
 
 def test_import_is_light():

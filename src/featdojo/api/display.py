@@ -9,6 +9,7 @@ from featdojo import pages
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator.result import Result
 from featdojo.evaluator.submission import Submission
+from featdojo.practice.progress import points
 from featdojo.tasks import Task
 from featdojo.text import printable
 
@@ -69,7 +70,11 @@ class Score:
         ]
         if marks := self._task.spec.landmarks:
             reference = "" if marks.reference is None else f", reference {marks.reference:.4f}"
-            lines.append(f"Baseline {marks.baseline:.4f}{reference}")
+            earned = points(self._task, self.score, marks)
+            scale = f"baseline {marks.baseline:.4f}{reference}"
+            lines.append(
+                scale.capitalize() if earned is None else f"Points {earned:.1f} of 100 ({scale})"
+            )
         return lines
 
     def __repr__(self) -> str:
