@@ -8,6 +8,8 @@ from nbclient import NotebookClient
 
 from featdojo.explain.primer import primer_path
 from featdojo.explain.primer.checks import check
+from featdojo.practice.portable import KIT_FILE
+from featdojo.practice.starter_notebook import setup_code
 
 # By exercise: a right answer, and a slip that a student might make.
 ANSWERS = {
@@ -64,6 +66,10 @@ def run_primer(folder, column=None):
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": folder}}).execute()
     shown = [cell.outputs[-1].data["text/plain"] for cell in (*exercises.values(), cells[-1])]
     return shown[:-1], shown[-1]
+
+
+def test_it_sets_up_as_a_workspace_does():
+    assert nbformat.read(primer_path(), as_version=4).cells[1].source == setup_code([KIT_FILE])
 
 
 def test_untouched_it_runs_and_nudges(tmp_path):

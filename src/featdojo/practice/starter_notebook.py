@@ -30,7 +30,7 @@ SETUP = """
                 if "google.colab" in sys.modules:
                     from google.colab import files
 
-                    print(f"Choose {{needed}} from your workspace folder.")
+                    print(f"Choose {{needed}} from the folder of this notebook.")
                     files.upload()
                 assert os.path.exists(needed), f"{{needed}} must lie beside this notebook."
         zipfile.ZipFile("{kit}").extractall(".kit")
@@ -87,7 +87,7 @@ def notebook_bytes(
     cells = [
         ("markdown", _with_pictures(statement, pictures)),
         ("markdown", _fill(SETUP_TEXT, uploads=listed)),
-        ("code", _fill(SETUP, uploads=_literal(uploads), kit=KIT_FILE)),
+        ("code", setup_code(uploads)),
         ("code", _fill(LOAD, name=_literal(name))),
         ("markdown", "## Look at the data"),
         ("code", plot_code(task, train)),
@@ -108,6 +108,11 @@ def notebook_bytes(
         "nbformat_minor": 5,
     }
     return json.dumps(notebook, indent=1).encode() + b"\n"
+
+
+def setup_code(uploads: list[str]) -> str:
+    """The first cell, which is the primer's too."""
+    return _fill(SETUP, uploads=_literal(uploads), kit=KIT_FILE).strip()
 
 
 def _cell(position: int, kind: str, source: str) -> dict[str, Any]:
