@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from featdojo.practice.feedback import Change, Feedback
     from featdojo.tasks import Task
 
+WITHIN_NOISE = "but within noise: other samples might reverse it"
+
 
 def say_result(task: "Task", result: "Result") -> None:
     _say_outcome(task, result)
@@ -75,7 +77,7 @@ def _say_changes(task_name: str, feedback: "Feedback") -> None:
         _say_change("your last run", last)
         _say_change("your best run", best)
     if best.better:
-        say("A new best.", fg="green", bold=True)
+        say("A new best.", fg="green" if best.beyond_noise else None, bold=best.beyond_noise)
     elif best.beyond_noise:
         say(f"To get it back: featdojo history {quoted(task_name)} --recover best", dim=True)
 
@@ -86,6 +88,6 @@ def _say_change(other: str, change: "Change") -> None:
         say(f"{heading} the same score.")
         return
     way, colour = ("better", "green") if change.better else ("worse", "red")
-    verdict = "by more than noise" if change.beyond_noise else "but it may be noise"
+    verdict = "by more than noise" if change.beyond_noise else WITHIN_NOISE
     amount = f"{change.change:+.4f}" if abs(change.change) >= 5e-5 else f"{change.change:+.1e}"
     say(f"{heading} {amount}, {way}, {verdict}.", fg=colour if change.beyond_noise else None)
