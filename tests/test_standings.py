@@ -73,6 +73,28 @@ def test_several_tasks_add_up_and_a_missing_one_gives_nothing():
     ]
 
 
+@pytest.mark.parametrize("rows", [7, 60, 120, 187, 1998])
+def test_equal_sums_of_different_parts_tie(rows):
+    def task(gains):
+        return by_scores({f"s{at}": 0.5 + gain / rows / 2 for at, gain in enumerate(gains)}, 0.5)
+
+    board = standings([task(range(8)), task(range(7, -1, -1))])
+    assert [(line.name, line.rank) for line in board.entries] == [(f"s{at}", 1) for at in range(8)]
+
+
+def test_an_unbeaten_baseline_stays_at_zero_points():
+    tasks = [by_scores({"ana": 0.5, "bo": 0.4}, 0.5), by_scores({}, 60, task=DIABETES)]
+    assert outline(standings(tasks)) == [(1, "ana", 100), (2, "bo", 0), (None, "baseline", 0)]
+
+
+def test_classroom_downloads_match_across_assignments():
+    names = ["Ben Ito_{}1_assignsubmission_file_", "popana_48213_{}5501_solution", "team_1_{}_a"]
+    first = by_scores({name.format(3): 0.9 for name in names}, 0.5)
+    second = by_scores({name.format(4): 40 for name in names}, 60, task=DIABETES)
+    board = standings(combine([first, second])[0])
+    assert [line.points for line in board.entries] == [200, 200, 100, 100]
+
+
 def test_a_student_called_baseline_is_no_landmark():
     board = standings([by_scores({"baseline": 0.9}, 0.5)])
     assert [(line.rank, line.points) for line in board.entries] == [(1, 100)]

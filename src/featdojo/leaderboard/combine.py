@@ -13,11 +13,11 @@ from featdojo.leaderboard.standings import TaskResults
 def combine(tasks: Sequence[TaskResults]) -> tuple[list[TaskResults], list[str]]:
     """The tasks with each contestant under one name, and notes on what was or was not matched."""
     # Spellings that one task tells apart are different people, and match only exactly.
-    counts = [Counter(map(_key, part.results)) for part in tasks]
+    counts = [Counter(map(name_key, part.results)) for part in tasks]
     ambiguous = {key for count in counts for key, times in count.items() if times > 1}
     first: dict[str, str] = {}
     known_as = {
-        name: name if _key(name) in ambiguous else first.setdefault(_key(name), name)
+        name: name if name_key(name) in ambiguous else first.setdefault(name_key(name), name)
         for part in tasks
         for name in part.results
     }
@@ -33,9 +33,15 @@ def combine(tasks: Sequence[TaskResults]) -> tuple[list[TaskResults], list[str]]
     return combined, notes
 
 
-def _key(name: str) -> str:
-    """Letter case, and spaces against `_`, `-` or `.`, make no difference."""
-    return re.sub(r"[\s_.-]+", " ", unicodedata.normalize("NFKC", name).casefold()).strip()
+def name_key(name: str) -> str:
+    """Letter case, and spaces against `_`, `-` or `.`, make no difference.
+
+    Nor does what Moodle and Canvas add to a name, since that changes with each assignment.
+    """
+    name = unicodedata.normalize("NFKC", name).casefold()
+    name = re.sub(r"_\d+_assignsubmission_.*", "", name)
+    name = re.sub(r"^([^_]+)(?:_late)?(_\d{4,})_\d{4,}_.*", r"\1\2", name)
+    return re.sub(r"[\s_.-]+", " ", name).strip()
 
 
 def _named_apart(tasks: Sequence[TaskResults]) -> list[TaskResults]:

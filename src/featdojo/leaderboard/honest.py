@@ -60,6 +60,7 @@ def _resample(part: TaskResults, at: int, lines: list[Standing]) -> tuple[Array,
     scores, points = np.zeros((2, len(lines), RESAMPLES))
     scores[list(counted)] = resampled[: len(counted)]
     points[list(counted)] = _points(_merits(part, resampled), baseline)[: len(counted)]
+    points[[line.is_landmark and line.name == BASELINE for line in lines]] = 0
     return scores, points
 
 

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from featdojo.tasks.storage import Array, Split
 
 BASELINE, REFERENCE = "baseline", "reference"
+# Points come from scores cut at 12 decimals, and the scale magnifies that cut many times over.
+POINTS_DUST = 1e-7
 
 # Further columns, such as a count of submissions: by title, then by contestant.
 Extra = Mapping[str, Mapping[str, int | float | str]]
@@ -126,20 +128,26 @@ def standings(
     scales = [(part, part.baseline, part.top) for part in tasks]
     lines = [_line(name, [part.results.get(name) for part in tasks], scales) for name in everyone]
     lines += [
-        replace(_line(name, [part.landmarks[name] for part in tasks], scales), is_landmark=True)
+        _line(name, [part.landmarks[name] for part in tasks], scales, is_landmark=True)
         for name in (REFERENCE, BASELINE)
         if all(name in part.landmarks for part in tasks)
     ]
+    if len(tasks) > 1:
+        lines = _with_ties(lines)
     lines.sort(key=lambda line: math.inf if line.merit is None else -line.merit)
     return Board(tuple(tasks), tuple(_with_ranks(lines)), extra or {})
 
 
 def _line(
-    name: str, results: list[Result | None], scales: list[tuple[TaskResults, float, float]]
+    name: str,
+    results: list[Result | None],
+    scales: list[tuple[TaskResults, float, float]],
+    is_landmark: bool = False,
 ) -> Standing:
     scores = [result.score if result else None for result in results]
+    is_zero = is_landmark and name == BASELINE  # also while nothing has beaten it
     points = tuple(
-        0.0 if score is None else part.task.metric.points(score, baseline, [top])
+        0.0 if score is None or is_zero else part.task.metric.points(score, baseline, [top])
         for score, (part, baseline, top) in zip(scores, scales, strict=True)
     )
     total = round(math.fsum(points), 12)
@@ -147,7 +155,18 @@ def _line(
         merit = total if any(score is not None for score in scores) else None
     else:
         merit = None if scores[0] is None else scales[0][0].task.metric.merit(scores[0])
-    return Standing(name, tuple(results), points, total, merit)
+    return Standing(name, tuple(results), points, total, merit, is_landmark)
+
+
+def _with_ties(lines: list[Standing]) -> list[Standing]:
+    """Equal sums of other parts, such as 1/3 + 1/3 and 2/3 + 0, become the same number."""
+    tied, last = {}, math.inf
+    for total in sorted({line.points for line in lines}, reverse=True):
+        last = tied[total] = last if last - total < POINTS_DUST else total
+    return [
+        replace(line, points=tied[line.points], merit=tied[line.points]) if line.merit else line
+        for line in lines
+    ]
 
 
 def _with_ranks(lines: list[Standing]) -> Iterable[Standing]:
