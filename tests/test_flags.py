@@ -131,6 +131,47 @@ def test_a_renamed_reference_is_flagged(flags_of, name):
     assert "the bundled reference.py" in flag.evidence
 
 
+FACTORY_ENTRIES = [
+    "m = X.mean(axis=1); s = X.std(axis=1); lo = X.min(axis=1); hi = X.max(axis=1); "
+    "return np.hstack([m, s, hi - lo])",
+    "m = X.mean(axis=1); s = X.std(axis=1); lo = X.min(axis=1); hi = X.max(axis=1); "
+    "r = hi - lo; return np.concatenate([m, s, r], axis=1)",
+    "d = np.diff(X, axis=1); rough = np.abs(d).mean(axis=1); level = X.mean(axis=1); "
+    "spread = X.std(axis=1); return np.hstack([rough, level, spread])",
+    "mu = X.mean(axis=(1, 2), keepdims=True); sd = X.std(axis=(1, 2), keepdims=True); "
+    "Z = (X - mu) / sd; top = Z.max(axis=1); return np.hstack([top, Z.min(axis=1)])",
+    "Z = X - X.mean(axis=(1, 2), keepdims=True); Z = Z / X.std(axis=(1, 2), keepdims=True); "
+    "low = Z.min(axis=1); high = Z.max(axis=1); return np.c_[low, high]",
+    "F = np.abs(np.fft.rfft(X, axis=1)); low = F[:, 1:6].reshape(len(X), -1); "
+    "energy = (F**2).sum(axis=1); return np.hstack([low, energy])",
+]
+
+
+def test_short_factory_entries_are_flagged_as_copies_and_not_as_each_other(sandbox):
+    judge = make_judge(sandbox, "factory")
+    unjudged = judge.check(submission("def features(X): return X"))
+    head = "import numpy as np\ndef features(X):\n    "
+    codes = [head + body.replace("; ", "\n    ") for body in FACTORY_ENTRIES]
+    starter, *ladder = (
+        path.read_text(encoding="utf-8") for path in (judge.task.starter, *judge.task.ladder)
+    )
+
+    def flagged(entries, bundled=()):
+        entries, bundled = (
+            [(str(at), submission(code), unjudged) for at, code in enumerate(group)]
+            for group in (entries, [starter, *bundled])
+        )
+        return [flag.names for flag in find_flags(judge.task, entries, bundled)]
+
+    assert flagged(codes, ladder) == []
+    for code in codes + ladder:
+        assert flagged([code, renamed(code)]) == [("0", "1")]
+    for code in ladder:
+        assert flagged([renamed(code)], ladder) == [("0",)]
+    usual = "a = X.mean(axis=1); b = X.std(axis=1); c = X.max(axis=1); return np.hstack([a, b, c])"
+    assert flagged([head + usual.replace("; ", "\n    ")] * 2) == []
+
+
 def test_a_disguised_copy_gives_one_flag_with_lines_and_counts(flags_of):
     [flag] = flags_of(ana=ORIGINAL, ben=DISGUISED, cy="def features(X): return X[:, 0]")
     assert (flag.kind, flag.names) == ("same_code", ("ana", "ben"))

@@ -11,7 +11,7 @@ from featdojo.evaluator.matrix import MAX_LISTED, listed
 from featdojo.evaluator.result import Result
 from featdojo.evaluator.signature import ROWS
 from featdojo.evaluator.submission import Submission
-from featdojo.leaderboard.flags.matches import Work, code_groups, value_groups
+from featdojo.leaderboard.flags.matches import Work, code_groups, layout_groups, value_groups
 from featdojo.leaderboard.flags.operations import Operations, operations
 from featdojo.leaderboard.flags.pasted import ENOUGH, Paste, pastes
 from featdojo.leaderboard.flags.supervised import supervised_models
@@ -20,6 +20,8 @@ from featdojo.tasks import Task
 
 Kind = Literal["supervised_model", "pasted_data", "same_code", "same_values"]
 Judged = tuple[str, Submission, Result]
+
+_SHORT = "That is little code, but it is written in the same steps and order."
 
 
 class Flag(Struct, frozen=True):
@@ -80,7 +82,7 @@ def _beyond(starter: _Reading, reading: _Reading) -> _Reading:
     return _Reading(
         {model: line for model, line in reading.models.items() if model not in starter.models},
         [paste for paste in reading.pastes if paste.content not in given],
-        Operations(weights, found.lines),
+        Operations(weights, found.lines, found.layout),
     )
 
 
@@ -108,8 +110,10 @@ def _own_flags(
 
 def _match_flags(works: list[Work], starter: dict[str, bytes]) -> Iterator[Flag]:
     """One flag for each group, even if it matches in both ways."""
-    groups = code_groups(works)
+    groups, short = code_groups(works), layout_groups(works)
     evidence = [_code_evidence(group) for group in groups]
+    evidence += [f"{_code_evidence(group)} {_SHORT}" for group in short]
+    groups += short
     group_of = {work: number for number, group in enumerate(groups) for work in group}
     by_values = []
     for group, columns in value_groups(works, starter):

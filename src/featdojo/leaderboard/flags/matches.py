@@ -15,6 +15,8 @@ from featdojo.leaderboard.flags.operations import Operations
 # In weighted operations. Less than this is an idea that two students can well have on their own.
 MIN_WORK = 8
 MIN_EQUAL_WORK = 6  # a little less will do where nothing at all differs
+MIN_SHORT_WORK = 3  # more than the five usual statistics, for code in the very same steps
+IDEA_WITH_LINES = 7  # operations plus lines of the textbook (X - mean) / (std + 1e-9)
 MIN_WORK_FOR_FEW_COLUMNS = 10
 FEW_COLUMNS = 3
 SHARE = 0.75
@@ -35,6 +37,10 @@ class Work:
     @cached_property
     def weight(self) -> float:
         return sum(self.operations.weights.values())
+
+    @property
+    def line_count(self) -> int:
+        return len({self.operations.lines[mark] for mark in self.operations.weights})
 
 
 def code_groups(works: Iterable[Work]) -> list[list[Work]]:
@@ -76,6 +82,24 @@ def _shared_weight(first: Work, other: Work) -> float:
     if shared < max(MIN_WORK, SHARE * first.weight):
         return 0
     return shared if shared >= min(LARGE_WORK, other.weight / 2) else 0
+
+
+def layout_groups(works: Iterable[Work]) -> list[list[Work]]:
+    """Works too short for `code_groups` that differ in nothing but names and comments.
+
+    Two students can have one idea, but seldom cut it into the same steps: so each line counts too.
+    """
+    alike: dict[tuple[int, ...], list[Work]] = defaultdict(list)
+    for work in sorted(works, key=lambda work: not work.is_bundled):
+        if MIN_SHORT_WORK <= work.weight < MIN_EQUAL_WORK:
+            alike[tuple(sorted(work.operations.layout))].append(work)
+    return [
+        group
+        for group in alike.values()
+        if len(group) > 1
+        and not group[-1].is_bundled
+        and any(work.weight + work.line_count > IDEA_WITH_LINES for work in group)
+    ]
 
 
 def value_groups(works: Iterable[Work], starter: dict[str, bytes]) -> list[tuple[list[Work], int]]:

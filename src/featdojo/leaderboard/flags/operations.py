@@ -36,6 +36,8 @@ class Operations:
 
     weights: dict[int, float] = field(default_factory=dict)
     lines: dict[int, int] = field(default_factory=dict)
+    # A hash for each top-level statement: its operations in order, plumbing and assignments too.
+    layout: list[int] = field(default_factory=list)
 
 
 def operations(program: Program) -> Operations:
@@ -50,6 +52,7 @@ class _Reader:
         self.found = Operations()
         self._globals = _BUILTINS | {name: _imported(path) for name, path in imports.items()}
         self._scope = self._globals
+        self._trail: list[int] = []
 
     def read(self, block: Block) -> None:
         scope = self._scope = {} if block.is_definition else self._globals
@@ -66,6 +69,9 @@ class _Reader:
                 stack.append(_UNKNOWN)
                 if kind is ast.arg:
                     scope[node.arg] = _UNKNOWN
+        if self._trail:
+            self.found.layout.append(hash(tuple(self._trail)))
+            self._trail.clear()
 
     def _combine(self, node: Any, operands: list[_Value]) -> _Value:
         kind, first = type(node), operands[0]
@@ -76,6 +82,7 @@ class _Reader:
         if kind is ast.Assign or kind is ast.AnnAssign:
             for target in node.targets if kind is ast.Assign else [node.target]:
                 self._assign(target, operands[-1])
+            self._trail.append(0)
             return _UNKNOWN
         if kind is ast.JoinedStr:  # the name of a column, as are the keys of a dict
             return _UNKNOWN
@@ -88,8 +95,10 @@ class _Reader:
             return hash(constants), hash(deeds), any(computed), ""
         label = type(node.op) if kind is ast.BinOp else kind
         is_own = not _is_plumbing(node, first[3])
+        fingerprint = hash((label, deeds))
+        if is_own or kind is ast.Call:
+            self._trail.append(fingerprint)
         if is_own:
-            fingerprint = hash((label, deeds))
             self.found.weights[fingerprint] = 1 if any(computed) else 0.5
             self.found.lines.setdefault(fingerprint, node.lineno)
         return 0, hash((label, constants)), is_own or any(computed), ""
