@@ -18,14 +18,18 @@ def test_init_join_serve_submit_standings(kit):
     )
     assert "public solutions" in made.stdout
     names = kit.write("names.txt", "\ufeffZoë 李\r\n\r\n  =1+1 \r\n")
-    codes = kit.json("contest", "join", "my round", "ana", "--list", names, "--html", "codes.html")
+    codes = kit.json(
+        "contest", "join", "my round", "ana", "--list", names, "--html", "o/codes.html"
+    )
     assert list(codes) == ["ana", "Zoë 李", "=1+1"]
-    assert codes["Zoë 李"] in (kit.folder / "codes.html").read_text(encoding="utf-8")
+    assert codes["Zoë 李"] in (kit.folder / "o/codes.html").read_text(encoding="utf-8")
+    assert "--list" in kit.run("contest", "join", "my round", names, status=2).stderr
     good, bad = kit.write("good.py", tilted(1)), kit.write("bad.py", "1 / 0")
     with serving(kit.folder / "my round") as server:
         ana = ["--server", f"{server.url}/board", "--code", codes["ana"]]
         first = kit.json("submit", "diagonal", good, *ana)
         assert first["verdict"] == "ok" and first["levels"]["depth4"]["score"] > 0.99
+        assert list(first["levels"]) == ["depth4", "depth20"]
         assert f"as submission {first['id']}" in kit.run("submit", "diagonal", good, *ana).stdout
         assert "bad.py, line 1" in kit.run("submit", "diagonal", bad, *ana, status=1).stdout
         assert kit.json("submit", "diagonal", names, *ana, status=1)["verdict"] == "invalid"
@@ -111,7 +115,9 @@ def test_the_python_api(round_, tmp_path):
         entry = contest.submit("diagonal", features)
         assert entry.score > 0.99 and f"submission {entry.id}" in repr(entry)
         (tmp_path / "weak.py").write_text(tilted(0.5), encoding="utf-8")
-        contest.pick(contest.submit("diagonal", tmp_path / "weak.py").id)
+        contest.pick(contest.submit("diagonal", tmp_path / "weak.py"))
+        with pytest.raises(FeatdojoError, match="no file"):
+            contest.submit("diagonal", tmp_path / "absent.py")
         assert list(contest.submissions()["picked"]) == [True, False]
         assert list(contest.board()["name"]) == ["ana"]
         assert contest.load("diagonal").score(features).score == 1.0

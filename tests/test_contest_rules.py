@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 from sklearn.tree import DecisionTreeClassifier
+from support import submission
 
 from featdojo.contest import (
     boards,
@@ -252,3 +253,30 @@ def test_times_need_a_zone():
     ]:
         with pytest.raises(FeatdojoError, match=words):
             wrong()
+
+
+def test_a_dropped_task_holds_nothing_up(round_, contest, sandbox):
+    hand_in(contest, "ana", tilted(1), task="rings")
+    number = hand_in(contest, "ben", tilted(1))
+    round_.reschedule(tasks=("diagonal",))
+    with round_.open() as reopened:
+        judge_all(reopened, sandbox)
+        assert submissions.find(reopened, number).verdict == "ok"
+        assert not queue.length(reopened)
+
+
+def test_collected_files_find_their_owner_but_namesakes_are_not_merged(contest):
+    files = [(f"Ben_{n}_assignsubmission_file_", submission(tilted(n))) for n in (1, 2)]
+    with pytest.raises(Refused, match="one person or several"):
+        entering.add_collected(contest, "diagonal", files)
+    entering.add_collected(contest, "diagonal", files[:1])
+    assert [record.name for record in submissions.listing(contest)] == ["ben"]
+
+
+def test_a_corrected_name_keeps_its_code_and_submissions(contest):
+    number, ana = hand_in(contest, "ana", tilted(1)), roster.by_name(contest, "ana")
+    with pytest.raises(Refused, match="taken"):
+        roster.rename(contest, ana, "BEN")
+    roster.rename(contest, ana, "Ana")
+    assert roster.identify(contest, ana.code_hash).name == "Ana"
+    assert submissions.find(contest, number).name == "Ana"

@@ -71,16 +71,20 @@ class JoinedContest:
         with without_traceback():
             if isinstance(features, str | os.PathLike):
                 path = Path(features).expanduser()
+                if not path.is_file():
+                    raise Unusable(f"Nothing was sent: there is no file {path}.")
                 return Entry(self._server.submit(task, path.name, path.read_bytes(), entry))
             found = capture(features, sys._getframe(1), Limits())
             if found.problem:
                 raise Unusable(f"Nothing was sent: {found.problem}")
             return Entry(self._server.submit(task, "solution.py", found.code.encode(), found.entry))
 
-    def pick(self, number: int, *, chosen: bool = True) -> None:
+    def pick(self, number: int | Entry, *, chosen: bool = True) -> None:
         """Make this submission your final entry for its task, or take that choice back."""
         with without_traceback():
-            self._server.pick(int(number), chosen=chosen)
+            self._server.pick(
+                number.id if isinstance(number, Entry) else int(number), chosen=chosen
+            )
 
     def submissions(self) -> pd.DataFrame:
         """Your own, with verdict, public score and place in the queue."""

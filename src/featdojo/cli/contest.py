@@ -3,13 +3,14 @@
 import logging
 import os
 import signal
+import time
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from featdojo.cli import contest_jury
+from featdojo.cli import contest_jury, contest_submissions
 from featdojo.cli.board_options import Outputs, judging_options, output_options, output_path
 from featdojo.cli.contest_jury import folder_argument, with_contest
 from featdojo.cli.options import json_option
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from featdojo.contest.settings import Settings
 
 
-@click.group(commands=contest_jury.COMMANDS)
+@click.group(commands=[*contest_submissions.COMMANDS, *contest_jury.COMMANDS])
 def contest() -> None:
     """Hold a live contest: `init`, then `join`, then `serve`."""
 
@@ -86,6 +87,8 @@ def init(
     if public := [task.name for task in chosen if task.is_builtin]:
         reminder = f"Built-in tasks have public solutions: {', '.join(public)}. To pick a team, use"
         say(f"{reminder} a task of your own (`featdojo task new`).", err=as_json, fg="yellow")
+    if made.end.timestamp() < time.time():
+        say("That end has passed already. Is the date right?", err=as_json, fg="yellow")
     if as_json:
         say_json({"coach_code": code, "start": start, "end": end, "tasks": made.tasks})
         return
@@ -136,7 +139,7 @@ def _settings(
     "--list",
     "listing",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A UTF-8 text file with one name per line.",
+    help="One name per line, or a CSV or Excel file with the heading Name.",
 )
 @click.option("--html", type=output_path, metavar="OUT", help="Write the codes as slips to print.")
 @json_option
@@ -149,11 +152,11 @@ def join(
 ) -> None:
     """Add contestants or teams, and show their access codes, this once."""
     from featdojo.contest import roster
+    from featdojo.contest.name_lists import read_names
 
-    try:
-        listed = roster.names_in(listing.read_text(encoding="utf-8-sig")) if listing else []
-    except UnicodeDecodeError:
-        raise FeatdojoError(f"{listing} is not UTF-8 text. Save it as UTF-8.") from None
+    if file := next((name for name in names if Path(name).suffix and os.path.isfile(name)), None):
+        raise FeatdojoError(f"{file} is a file. To add the names in it, put --list before it.")
+    listed = read_names(listing) if listing else []
     if html and html.exists():
         raise FeatdojoError(f"{html} exists, and may hold codes that cannot be shown again.")
     with contest.db.writing():  # if the slips cannot be written, nobody is added
@@ -161,12 +164,15 @@ def join(
         if html:
             from featdojo.web.codes import codes_page
 
+            html.parent.mkdir(parents=True, exist_ok=True)
             html.write_text(codes_page(contest, codes), encoding="utf-8")
     if as_json:
         say_json(codes)
     else:
         say_table(["Name", "Code"], codes.items())
         say("Codes are stored only as hashes: keep this list." + f" Wrote {html}." * bool(html))
+    if not "".join(listed).isascii():  # the encoding of a CSV file is a guess
+        say("Check the accents: `featdojo contest rename` corrects a name.", err=as_json)
 
 
 @contest.command()

@@ -1,22 +1,18 @@
-"""The `featdojo contest` commands by which a coach looks into a contest and steps in."""
+"""The `featdojo contest` commands by which a coach steps in."""
 
 import functools
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from featdojo.cli.board_options import judging_options
-from featdojo.cli.options import json_option, task_argument
-from featdojo.cli.output import progress, say, say_json, say_table
+from featdojo.cli.output import say
 from featdojo.errors import FeatdojoError
 from featdojo.text import one_line
 
 if TYPE_CHECKING:
     from featdojo.contest.folder import Contest
-    from featdojo.contest.submissions import Record
 
 folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 reason_option = click.option("--reason", default="", help="For the audit log.")
@@ -33,166 +29,6 @@ def with_contest(command: Callable[..., Any]) -> Callable[..., Any]:
             return command(contest, **options)
 
     return folder_argument(opened)
-
-
-def _judge_queue(contest: "Contest", jobs: int | None, trust: bool, scheduler: str | None) -> None:
-    """Wait while a server judges the queue. Without one, judge it here."""
-    from featdojo.contest import judging, queue
-    from featdojo.evaluator.bench import open_bench
-
-    ours = set(queue.waiting(contest))
-    with progress("Judging", len(ours)) as advance:
-        while ours:
-            with judging.judges_seat(contest) as seated:
-                if seated:
-                    with open_bench(scheduler, trust=trust) as bench:
-                        return judging.judge_waiting(contest, bench, jobs, advance)
-            time.sleep(0.2)
-            for job in ours - set(queue.waiting(contest)):
-                ours.remove(job)
-                advance()
-
-
-def _say_records(contest: "Contest", records: list["Record"], as_json: bool) -> None:
-    if as_json:
-        keys = ("id", "name", "task", "filename", "verdict", "public_score")
-        rows = [
-            {key: getattr(record, key) for key in keys}
-            | {"received": contest.settings.shown(record.received)}
-            | {"refunded": bool(record.refunded), "picked": bool(record.picked)}
-            for record in records
-        ]
-        say_json({"submissions": rows})
-        return
-    table = [
-        [
-            *(str(r.id), contest.settings.shown(r.received), r.name, r.task, r.filename),
-            r.label + ", picked" * r.picked + ", refunded" * r.refunded,
-            "" if r.public_score is None else f"{r.public_score:.4f}",
-        ]
-        for r in records
-    ]
-    say_table([">Number", "Received", "Name", "Task", "File", "Verdict", ">Public"], table)
-
-
-@click.command()
-@with_contest
-@task_argument
-@click.argument(
-    "paths",
-    metavar="PATH...",
-    nargs=-1,
-    required=True,
-    type=click.Path(exists=True, path_type=Path),
-)
-@click.option("--name", help="Whose it is, for a single entry. Default: the entry's name.")
-@click.option("--at", metavar="TIME", help="The receipt time. Default: now, or the deadline.")
-@click.option("--join", is_flag=True, help="Add names that are not on the roster.")
-@judging_options
-@json_option
-def add(
-    contest: "Contest",
-    task_name: str,
-    paths: tuple[Path, ...],
-    name: str | None,
-    at: str | None,
-    join: bool,
-    as_json: bool,
-    **judging: Any,
-) -> None:
-    """Enter files that were collected by hand, as `rank` would read them."""
-    from featdojo.contest import clock, entering, submissions
-    from featdojo.leaderboard.entries import collect
-
-    task, received = (
-        contest.task(task_name).task,
-        clock.parse_moment(at).timestamp() if at else None,
-    )
-    collection = collect(paths, task)
-    if name and len(collection.entries) > 1:
-        raise FeatdojoError(f"--name is for one entry, and these are {len(collection.entries)}.")
-    entries = [(name or entry.name, entry.submission) for entry in collection.entries]
-    receipts, codes = entering.add_collected(contest, task.name, entries, received, join=join)
-    notes = [f"{who} was added, with the code {code}." for who, code in codes.items()]
-    notes += [f"{entry.name}: {entry.note}" for entry in collection.entries if entry.note]
-    notes += [f"{who} had sent this code already." for who, r in receipts.items() if r.repeated]
-    notes += [f"Skipped, as no entry: {', '.join(collection.skipped)}"] * bool(collection.skipped)
-    for note in notes:
-        say(one_line(note), err=as_json)
-    _judge_queue(contest, **judging)
-    _say_records(contest, [submissions.find(contest, r.id) for r in receipts.values()], as_json)
-
-
-@click.command("submissions")
-@with_contest
-@click.option("--name", help="Only this contestant's.")
-@click.option("--task", help="Only this task's.")
-@json_option
-def list_submissions(contest: "Contest", name: str | None, task: str | None, as_json: bool) -> None:
-    """List the submissions."""
-    from featdojo.contest import roster, submissions
-
-    owner = roster.by_name(contest, name) if name else None
-    records = submissions.listing(contest, owner, contest.task(task).task.name if task else None)
-    _say_records(contest, records, as_json)
-
-
-@click.command("queue")
-@with_contest
-@click.option("--judge", is_flag=True, help="First judge all that waits, with or without a server.")
-@judging_options
-@json_option
-def show_queue(contest: "Contest", judge: bool, as_json: bool, **judging: Any) -> None:
-    """List what waits to be judged, in order."""
-    from featdojo.contest import queue, submissions
-
-    if judge:
-        _judge_queue(contest, **judging)
-    jobs = queue.waiting(contest)
-    _say_records(contest, [submissions.find(contest, job.submission) for job in jobs], as_json)
-
-
-@click.command()
-@with_contest
-@click.argument("number", type=int)
-def show(contest: "Contest", number: int) -> None:
-    """Show one submission: its scores, messages, flags and code."""
-    from featdojo.contest import rejudge, submissions
-
-    record = submissions.find(contest, number)
-    say(
-        f"{record.filename} from {record.name} for {record.task}: {rejudge.outcome(record)}",
-        bold=True,
-    )
-    if result := submissions.result(contest, record, "public"):
-        for text in (
-            result.sealed.message or result.message,
-            *result.warnings,
-            *result.sealed.warnings,
-        ):
-            if text:
-                say(text, fg="yellow")
-    for flag in submissions.own_flags(contest, record):
-        say(f"Flag: {one_line(flag.evidence)}", fg="red")
-    say(f"\n{submissions.program(contest, number).code}")
-
-
-@click.command()
-@with_contest
-@json_option
-def flags(contest: "Contest", as_json: bool) -> None:
-    """List the flags on the final entries."""
-    from featdojo.contest import boards
-
-    found = boards.flags(contest)
-    if as_json:
-        rows = [
-            {"task": t, "kind": f.kind, "names": f.names, "evidence": f.evidence} for t, f in found
-        ]
-        say_json({"flags": rows})
-        return
-    lines = [one_line(f"{task}, {', '.join(flag.names)}: {flag.evidence}") for task, flag in found]
-    say("\n".join(lines) or "There are no flags.")
 
 
 @click.command()
@@ -246,6 +82,17 @@ def disqualify(contest: "Contest", name: str, reason: str, undo: bool) -> None:
 
 @click.command()
 @with_contest
+@click.argument("name")
+@click.argument("new_name")
+def rename(contest: "Contest", name: str, new_name: str) -> None:
+    """Correct a name. The access code and the submissions stay."""
+    from featdojo.contest import roster
+
+    say(roster.rename(contest, roster.by_name(contest, name), new_name))
+
+
+@click.command()
+@with_contest
 @click.argument("name", required=False)
 @click.option("--coach", is_flag=True, help="Replace the coach's own code.")
 def code(contest: "Contest", name: str | None, coach: bool) -> None:
@@ -259,41 +106,6 @@ def code(contest: "Contest", name: str | None, coach: bool) -> None:
         if name
         else roster.new_coach_code(contest)
     )
-
-
-@click.command("rejudge")
-@with_contest
-@click.argument("numbers", metavar="[NUMBER]...", nargs=-1, type=int)
-@click.option("--task", help="Only this task's submissions.")
-@click.option("--failed", is_flag=True, help="Only those with a limit verdict or a judge error.")
-@click.option("--apply", is_flag=True, help="Apply the last preview.")
-@judging_options
-def judge_again(
-    contest: "Contest",
-    numbers: tuple[int, ...],
-    task: str | None,
-    failed: bool,
-    apply: bool,
-    **judging: Any,
-) -> None:
-    """Judge submissions again, and preview what would change."""
-    from featdojo.contest import rejudge
-
-    if apply and (numbers or task or failed):
-        raise FeatdojoError("--apply takes the last preview as it is. Preview first, without it.")
-    if apply:
-        say(rejudge.apply(contest))
-        return
-    rejudge.begin(contest, task, numbers, failed=failed)
-    _judge_queue(contest, **judging)
-    if not (preview := rejudge.preview(contest)):
-        raise FeatdojoError("The rejudge was applied or discarded elsewhere meanwhile.")
-    say(f"Judged {preview.total:,} again; {len(preview.changes):,} would change.", bold=True)
-    for old, new in preview.changes:
-        say(f"  {old.id} of {old.name}: {rejudge.outcome(old)} → {rejudge.outcome(new)}")
-    for name, before, after in preview.ranks:
-        say(f"  On the final board, {name}: rank {before or 'none'} → {after or 'none'}")
-    say(preview.obstacle or "Nothing has changed yet. To apply this, run again with only --apply.")
 
 
 @click.command()
@@ -316,7 +128,4 @@ def log(contest: "Contest") -> None:
         say(f"{contest.settings.shown(notice.time)}  {one_line(notice.text)}")
 
 
-COMMANDS = [
-    *(add, list_submissions, show_queue, show, flags, announce, extend),
-    *(refund, disqualify, code, judge_again, publish, log),
-]
+COMMANDS = [announce, extend, refund, disqualify, rename, code, publish, log]

@@ -7,6 +7,7 @@ import click
 
 from featdojo.cli.options import entry_option, file_argument, json_option, task_argument
 from featdojo.cli.output import say, say_json, say_table
+from featdojo.contest.clock import without_offset
 from featdojo.evaluator.verdict import Verdict
 from featdojo.text import one_line
 
@@ -126,7 +127,8 @@ def _say_status(view: dict[str, Any]) -> None:
         say(f"\n{one_line(task['name'])}: {task['attempts_left']} attempts left", bold=True)
         rows = [_submission_row(row, task["final_entry"]) for row in task["submissions"]]
         if rows:
-            say_table([">Number", "Received", "File", "Verdict", ">Public", ""], rows)
+            scores = [">Public", ">Private"] if view["published"] else [">Public"]
+            say_table([">Number", "Received", "File", "Verdict", *scores, ""], rows)
     if board := view["board"]:
         frozen = " (frozen)" if view["frozen"] else ""
         say(f"\n{'Final' if view['published'] else 'Live'} board{frozen}", bold=True)
@@ -136,6 +138,14 @@ def _say_status(view: dict[str, Any]) -> None:
 
 def _submission_row(row: dict[str, Any], final_entry: int | None) -> list[str]:
     verdict = f"Waiting, place {row['place']}" if row["place"] else row["label"]
-    score = "" if row["score"] is None else f"{row['score']:.4f}"
+    keys = [key for key in ("score", "private_score") if key in row]
+    scores = ["" if row[key] is None else f"{row[key]:.4f}" for key in keys]
     mark = "final entry" if row["id"] == final_entry else ""
-    return [str(row["id"]), row["received"], row["filename"], verdict, score, mark]
+    return [
+        str(row["id"]),
+        without_offset(row["received"]),
+        row["filename"],
+        verdict,
+        *scores,
+        mark,
+    ]

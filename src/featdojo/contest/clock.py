@@ -42,7 +42,7 @@ def parse_moment(text: str, zone: str | None = None) -> datetime:
     if zone is None:
         raise FeatdojoError(
             f'"{text}" has no time zone. On this machine it would be "{shown(moment.astimezone())}"'
-            ": write that, or name a zone, as in --timezone Europe/Sofia."
+            ": write that. `init` also takes a zone, as in --timezone Europe/Sofia."
         )
     offset, other = (moment.replace(tzinfo=find_zone(zone), fold=n).utcoffset() for n in (0, 1))
     if offset is None or offset != other:
@@ -61,6 +61,11 @@ def find_zone(name: str) -> ZoneInfo:
 
 def shown(moment: datetime) -> str:
     return moment.isoformat(" ", "seconds")
+
+
+def without_offset(moment: str) -> str:
+    """For narrow tables, whose times are all in the contest's zone."""
+    return moment[: len("2027-03-06 09:00:00")]
 
 
 def shown_duration(seconds: float) -> str:

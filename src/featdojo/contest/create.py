@@ -19,6 +19,7 @@ from featdojo.evaluator.bench import Bench
 from featdojo.evaluator.landmarks import landmark_score, landmark_submissions
 from featdojo.evaluator.predictions import pack
 from featdojo.evaluator.submission import read_submission
+from featdojo.leaderboard.combine import name_key
 from featdojo.leaderboard.standings import fingerprint
 from featdojo.practice.workspace import workspace_files
 from featdojo.tasks import Task
@@ -29,7 +30,7 @@ from featdojo.tasks.storage import Array, write_split
 
 
 def check_tasks(tasks: Sequence[Task], *, allow_practice: bool) -> None:
-    if twice := [n for n, count in Counter(t.name.casefold() for t in tasks).items() if count > 1]:
+    if twice := [n for n, count in Counter(name_key(t.name) for t in tasks).items() if count > 1]:
         raise FeatdojoError(f'Two tasks are named "{twice[0]}". Rename one of their folders.')
     if (public := [t.name for t in tasks if t.spec.practice_only]) and not allow_practice:
         raise FeatdojoError(

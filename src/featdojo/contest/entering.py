@@ -1,6 +1,7 @@
 """The rules for handing in: the clock, the quota, the final pick, and the coach's exceptions."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
@@ -14,6 +15,7 @@ from featdojo.contest.roster import Contestant
 from featdojo.contest.submissions import Record
 from featdojo.errors import did_you_mean
 from featdojo.evaluator.submission import Submission, parse_submission
+from featdojo.leaderboard.combine import name_key
 from featdojo.text import one_line
 
 SUFFIXES = (".py", ".ipynb", ".py.txt")
@@ -142,18 +144,24 @@ def add_collected(
 
     Returns the receipts and, with `join`, the codes of those who were not on the roster.
     """
+    keys = Counter(name_key(name) for name, _ in entries)
+    if alike := [name for name, _ in entries if keys[name_key(name)] > 1]:
+        raise Refused(
+            f"These may be one person or several: {', '.join(alike)}. Nothing was entered. "
+            "Rename the files, or add them one by one with --name."
+        )
     with contest.db.writing():
         names = [contestant.name for contestant in roster.everyone(contest)]
-        known = set(map(roster.name_key, names))
-        strangers = [name for name, _ in entries if roster.name_key(name) not in known]
+        known = set(map(name_key, names))
+        strangers = [name for name, _ in entries if name_key(name) not in known]
         if strangers and not join:
             lines = [f'Nobody is named "{name}".{did_you_mean(name, names)}' for name in strangers]
             advice = "Nothing was entered. Rename the files, or add --join to add these names."
             raise Refused("\n".join([*lines, advice]))
         codes = roster.join(contest, strangers) if strangers else {}
-        owners = {roster.name_key(c.name): c for c in roster.everyone(contest)}
+        owners = {name_key(c.name): c for c in roster.everyone(contest)}
         receipts = {
-            name: _add(contest, owners[roster.name_key(one_line(name))], task, submission, at)
+            name: _add(contest, owners[name_key(one_line(name))], task, submission, at)
             for name, submission in entries
         }
     return receipts, codes

@@ -20,6 +20,7 @@ from featdojo.contest.settings import Settings, read_settings
 from featdojo.errors import FeatdojoError, did_you_mean
 from featdojo.evaluator.predictions import unpack
 from featdojo.home import SECRET_BYTES
+from featdojo.leaderboard.combine import name_key
 from featdojo.tasks import Task, load_task
 from featdojo.tasks.splits import TaskData
 from featdojo.tasks.storage import Array, read_split
@@ -90,8 +91,8 @@ class Contest:
 
     def task(self, name: str) -> FrozenTask:
         """By its name in the contest. A path or handout of that name will do."""
-        spellings = {known.casefold(): known for known in self.tasks}
-        found = spellings.get(Path(name).name.casefold().removesuffix(".featdojo"))
+        spellings = {name_key(known): known for known in self.tasks}
+        found = spellings.get(name_key(Path(name).name).removesuffix(" featdojo"))
         if not (found := name if name in self.tasks else found):
             raise NotFound(
                 f'This contest has no task "{name}".{did_you_mean(name, self.tasks)} '

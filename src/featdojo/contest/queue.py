@@ -4,11 +4,14 @@ It goes round by round: each submission takes its contestant's next free turn, t
 passed. Sixty uploads in a row fill sixty rounds, and a newcomer enters the current one.
 """
 
+import json
 from dataclasses import dataclass
 
 from featdojo.contest.folder import Contest
 
 _WAITING = "FROM judgements j JOIN submissions s ON s.id = j.submission WHERE j.verdict IS NULL"
+# A task that the coach has struck from `contest.toml` holds nothing up.
+_SET = "s.task IN (SELECT value FROM json_each(?))"
 
 
 @dataclass(frozen=True)
@@ -33,14 +36,15 @@ def waiting(contest: Contest, limit: int = -1, *, skip: list[int] | None = None)
     rows = contest.db.rows(
         f"SELECT j.id, s.id, s.contestant, s.task, j.preview {_WAITING} "
         "AND coalesce(s.contestant, 0) NOT IN (SELECT value FROM json_each(?)) "
-        "ORDER BY j.preview, s.turn, s.id LIMIT ?",
-        *(str(skip or []), limit),
+        f"AND {_SET} ORDER BY j.preview, s.turn, s.id LIMIT ?",
+        *(json.dumps(skip or []), json.dumps(contest.settings.tasks), limit),
     )
     return [Job(*row) for row in rows]
 
 
 def length(contest: Contest) -> int:
-    return int(contest.db.value("SELECT count(*) FROM judgements WHERE verdict IS NULL"))
+    query = f"SELECT count(*) {_WAITING} AND {_SET}"
+    return int(contest.db.value(query, json.dumps(contest.settings.tasks)))
 
 
 def place(contest: Contest, submission: int) -> int:

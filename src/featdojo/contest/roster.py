@@ -14,6 +14,7 @@ from featdojo.contest.errors import NotFound, Refused
 from featdojo.contest.folder import Contest
 from featdojo.contest.notices import audit, because
 from featdojo.errors import did_you_mean
+from featdojo.leaderboard.combine import name_key
 from featdojo.text import one_line
 
 ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"  # nothing that looks like something else on paper
@@ -50,21 +51,8 @@ def by_name(contest: Contest, name: str) -> Contestant:
     return known[name_key(name)]
 
 
-def name_key(name: str) -> str:
-    """Names that differ only in case, spacing or underscores are one name."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
-
-
 def deadline(contest: Contest, contestant: Contestant) -> float:
     return contest.settings.end.timestamp() + contestant.extra_seconds
-
-
-def names_in(listing: str) -> list[str]:
-    """One name a line, as typed or pasted from a spreadsheet's column."""
-    names = [line.strip(" \t\ufeff;,") for line in listing.splitlines()]
-    if wide := next((name for name in names if re.search("[\t;]", name)), None):
-        raise Refused(f'"{wide[:MAX_NAME]}" has several columns. Give one name per line.')
-    return [name for name in names if name]
 
 
 def join(contest: Contest, names: Iterable[str]) -> dict[str, str]:
@@ -73,14 +61,7 @@ def join(contest: Contest, names: Iterable[str]) -> dict[str, str]:
     with contest.db.writing():
         taken = {name_key(contestant.name) for contestant in everyone(contest)}
         for typed in names:
-            name = one_line(" ".join(unicodedata.normalize("NFC", typed).split()))
-            if not name_key(name) or len(name) > MAX_NAME:
-                raise Refused(f'"{name[:MAX_NAME]}": a name has 1 to {MAX_NAME} characters.')
-            if name_key(name) in taken:
-                raise Refused(
-                    f'The name "{name}" is taken, so nobody was added. Tell two people apart by an '
-                    "initial; for a lost code, issue a new one."
-                )
+            name = _free_name(typed, taken)
             taken.add(name_key(name))
             if len(taken) > MAX_CONTESTANTS:
                 raise Refused(f"A contest has at most {MAX_CONTESTANTS:,} contestants.")
@@ -91,6 +72,25 @@ def join(contest: Contest, names: Iterable[str]) -> dict[str, str]:
             raise Refused("Give at least one name.")
         audit(contest, f"Added {', '.join(codes)}.")
     return codes
+
+
+def rename(contest: Contest, contestant: Contestant, typed: str) -> str:
+    with contest.db.writing():
+        taken = {name_key(other.name) for other in everyone(contest) if other.id != contestant.id}
+        name = _free_name(typed, taken)
+        return _change(contest, contestant, "name", name, f"is now called {name}.")
+
+
+def _free_name(typed: str, taken: set[str]) -> str:
+    name = one_line(" ".join(unicodedata.normalize("NFC", typed).split()))
+    if not name_key(name) or len(name) > MAX_NAME:
+        raise Refused(f'"{name[:MAX_NAME]}": a name has 1 to {MAX_NAME} characters.')
+    if name_key(name) in taken:
+        raise Refused(
+            f'The name "{name}" is taken, so nothing was changed. Tell two people apart by an '
+            "initial; for a lost code, issue a new one."
+        )
+    return name
 
 
 def new_code(contest: Contest, contestant: Contestant) -> str:

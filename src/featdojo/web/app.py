@@ -47,6 +47,7 @@ def create_app(site: Site) -> Flask:
         MAX_FORM_PARTS=20,
         WTF_CSRF_TIME_LIMIT=None,  # a page that has been open for hours must still submit
     )
+    app.json.sort_keys = False  # type: ignore[attr-defined]
     app.before_request(check_access)
     CSRFProtect(app).exempt(api)
     for blueprint in (access, contestant, boards, api, coach):

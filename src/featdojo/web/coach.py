@@ -6,6 +6,7 @@ from flask import Blueprint, Response, flash, redirect, request, send_file, url_
 from flask.typing import ResponseReturnValue
 
 from featdojo.contest import boards, clock, entering, notices, queue, rejudge, roster, submissions
+from featdojo.contest.name_lists import names_in
 from featdojo.leaderboard import exports
 from featdojo.leaderboard.feedback import debrief_page
 from featdojo.leaderboard.honest import with_honest_ranks
@@ -111,7 +112,7 @@ def people() -> Response:
 
 @coach.post("/roster")
 def join() -> str:
-    codes = roster.join(contest(), roster.names_in(request.form.get("names", "")))
+    codes = roster.join(contest(), names_in(request.form.get("names", "")))
     return codes_page(contest(), codes, " or ".join(site().addresses), back=url_for(".people"))
 
 

@@ -1,0 +1,74 @@
+"""The names in a class list, as it is typed, pasted or saved from a spreadsheet."""
+
+import csv
+import re
+from pathlib import Path
+
+from featdojo.contest.errors import Refused
+
+MAX_BYTES = 1 << 22
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_HEADINGS = {
+    "first": r"(first|given) ?name",
+    "last": r"(last|family|sur) ?name",
+    "whole": r"(full |nick|student |team |contestant )?names?|(student|team|contestant)s?",
+}
+
+
+def read_names(path: Path) -> list[str]:
+    import chardet
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    from featdojo.authoring.reading.delimited import ENCODINGS
+
+    if path.stat().st_size > MAX_BYTES:
+        raise Refused(f"{path} is larger than {MAX_BYTES >> 20} MiB. Is it a list of names?")
+    try:
+        if path.suffix.lower() in WORKBOOKS:
+            with CalamineWorkbook.from_path(path) as book:
+                rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
+            return _names([[str(cell).removesuffix(".0") for cell in row] for row in rows])
+        content = path.read_bytes()
+        encoding = chardet.detect(content, include_encodings=ENCODINGS)["encoding"]
+        return names_in(content.decode(encoding or "utf-8"))
+    except (UnicodeError, CalamineError) as error:
+        raise Refused(f"Cannot read {path}: {error}. Save it as CSV UTF-8.") from error
+
+
+def names_in(listing: str) -> list[str]:
+    """A comma with a space after it, as in "Ito, Ben", belongs to the name."""
+    separator = next((s for s in ("\t", ";", ",") if re.search(f"{s}(?<!,(?= ))", listing)), "\t")
+    lines = listing.removeprefix("\ufeff").splitlines()
+    try:
+        # Line by line, so that a stray quote cannot swallow the names below it.
+        return _names([next(csv.reader([line], delimiter=separator)) for line in lines])
+    except csv.Error as error:
+        raise Refused(f"That is no list of names: {error}.") from error
+
+
+def _names(rows: list[list[str]]) -> list[str]:
+    """What stands above a heading is a title. Without a heading there must be one column."""
+    rows = [[cell.strip() for cell in row] for row in rows]
+    for at, row in enumerate(rows[:5]):
+        if columns := _name_columns(row):
+            rows = [[" ".join(r[c] for c in columns if c < len(r)).strip()] for r in rows[at + 1 :]]
+            break
+    filled = [cells for row in rows if (cells := list(filter(None, row)))]
+    if wide := next((cells for cells in filled if len(cells) > 1), None):
+        raise Refused(
+            f'"{" | ".join(wide)[:80]}" has several columns. Give one name per line, or put the '
+            'heading "Name" above the names.'
+        )
+    return [cells[0] for cells in filled]
+
+
+def _name_columns(row: list[str]) -> list[int]:
+    found = {
+        kind: at
+        for at, cell in reversed(list(enumerate(row)))
+        for kind, pattern in _HEADINGS.items()
+        if re.fullmatch(pattern, cell.replace("_", " ").rstrip(":"), re.IGNORECASE)
+    }
+    # Beside "Surname" or "First name", a plain "Name" is the other half.
+    halves = [found.get(kind, found.get("whole")) for kind in ("first", "last")]
+    return list(dict.fromkeys(at for at in halves if at is not None))
