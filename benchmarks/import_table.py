@@ -41,6 +41,10 @@ def tables(rows):
     )
     yield "mixed", mixed, {}
     yield "German Excel", mixed.assign(when=mixed["when"].dt.strftime("%d.%m.%Y %H:%M")), GERMAN
+    counts = pd.DataFrame({f"n{at}": rng.poisson(2 + at, rows) for at in range(16)})
+    yield "counts", counts.assign(y=rng.poisson(200, rows)), {}
+    notes = np.where(rng.random(rows) < 0.001, "called,\nno answer", "")
+    yield "typed in", mixed.assign(price=mixed["price"].map("${:,.2f}".format), note=notes), {}
 
 
 def best_seconds(*jobs):

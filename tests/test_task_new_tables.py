@@ -327,3 +327,11 @@ def test_a_group_is_one_in_any_letter_case(new):
 def test_a_bad_byte_far_down_is_refused(new):
     content = table(60_000, town="Köln").to_csv(index=False).encode() + b"1,2,a,\xff\n"
     assert "0xff" in new.refusal(content)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_cells_of_several_lines_keep_their_text_and_the_line_numbers(new, end):
+    notes = ["one", 'two,\n"lines"', "th,\nr,\nee"] * 20
+    text = table(note=notes, v=[*range(59), 7777]).to_csv(index=False, lineterminator="\n")
+    assert joined(new(text.replace("\n", end)))["note"].tolist() == notes
+    assert "line 119" in new.refusal(text.replace(",7777", ",about 7").replace("\n", end))

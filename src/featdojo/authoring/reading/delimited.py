@@ -13,6 +13,7 @@ from typing import NamedTuple
 import chardet
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from featdojo.authoring.reading import grid
@@ -114,8 +115,9 @@ def _fit(rows: list[list[str]], separator: str, target: str | None) -> tuple[boo
 def _regular_rows(
     path: Path, content: bytes, separator: str, header: Record
 ) -> tuple[list[Column], Array] | None:
-    """Arrow is quick, but only for a file in which each line is one full row."""
-    if separator == " " or (b'"' in content and re.search(rb'[,;|\t] +"', content[:HEAD_BYTES])):
+    """Arrow is quick, but only for a file in which each row is full."""
+    has_quotes = b'"' in content
+    if separator == " " or (has_quotes and re.search(rb'[,;|\t] +"', content[:HEAD_BYTES])):
         return None
     content = _with_full_footer(content, separator.encode(), len(header.cells))
     ends = content.count(b"\n") or content.count(b"\r")
@@ -130,7 +132,9 @@ def _regular_rows(
                 skip_rows=header.last_line,
                 block_size=max(1 << 22, len(names) << 12),
             ),
-            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, ignore_empty_lines=False, newlines_in_values=has_quotes
+            ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.large_string()),
                 strings_can_be_null=True,
@@ -139,13 +143,31 @@ def _regular_rows(
         )
     except pa.ArrowInvalid:
         return None
-    lines = np.arange(count) + header.last_line + 1
-    return (table.columns, lines) if len(table) == count else None
+    if len(table) == count:
+        return table.columns, np.arange(count) + header.last_line + 1
+    return _tall_rows(path, content, separator, table.columns, header.last_line + 1, count)
+
+
+def _tall_rows(
+    path: Path, content: bytes, separator: str, columns: list[Column], start: int, count: int
+) -> tuple[list[Column], Array] | None:
+    """Rows with line breaks in their cells, if those explain all `count` lines from `start`."""
+    breaks = [np.asarray(pc.count_substring(column, "\n").fill_null(0)) for column in columns]
+    heights = 1 + np.sum(breaks, axis=0)
+    if heights.sum() != count:
+        return None
+    lines, source = start + np.cumsum(heights) - heights, content.split(b"\n")
+    for first, height in zip(lines[heights > 1], heights[heights > 1], strict=True):
+        row = b"\n".join(source[first - 1 : first - 1 + height])
+        _check_quotes(path, _lines(row.decode()), separator, first)
+    pairs = zip(columns, breaks, strict=True)
+    return [pc.replace_substring(c, "\r\n", "\n") if own.any() else c for c, own in pairs], lines
 
 
 def _with_full_footer(content: bytes, separator: bytes, width: int) -> bytes:
     """Footnotes as full rows, so that they do not send a large file the slow way."""
-    cut = content.find(b"\n", max(0, len(content) - FOOT_BYTES)) + 1
+    last_quote = content.rfind(b'"')  # a line before it may be part of a cell
+    cut = content.find(b"\n", max(0, last_quote, len(content) - FOOT_BYTES)) + 1
     lines = content[cut:].splitlines() if cut else []
     full = [
         line + separator * (width - 1) if line and separator not in line else line for line in lines

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from featdojo.authoring.reading.grid import Column
+from featdojo.authoring.reading.grid import Column, factorised
 
 AMBIGUOUS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # one and a bit, or over a thousand?
 SAMPLE = 200
@@ -54,9 +54,10 @@ class Digits:
         if mark in self.known:
             return self.known[mark]
         other = "," if mark == "." else "."
-        fits = pc.match_substring_regex(self.text, _grammar(mark))
-        plain = pc.if_else(fits, _plain(self.text, mark), _plain(self.text, other))
-        numbers = plain.cast(pa.float64())
+        codes, text = factorised(self.text)
+        fits = pc.match_substring_regex(text, _grammar(mark))
+        plain = pc.if_else(fits, _plain(text, mark), _plain(text, other))
+        numbers = plain.cast(pa.float64()).take(codes)
         if self.factor is not None:
             numbers = pc.multiply(numbers, self.factor)
         return pc.divide(numbers, 100.0) if self.unit == "%" else numbers
@@ -89,13 +90,14 @@ def bare_digits(text: Column) -> Digits | None:
 
 
 def find_digits(text: Column) -> Digits:
+    codes, text = factorised(text)  # patterns are slow, so each value meets them once
     text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKC"), "[−–]", "-")
     found = pc.extract_regex(pc.replace_substring(text, "’", "'"), _DRESSED)
     part = {group.name: pc.struct_field(found, group.name) for group in found.type}
     has = {name: pc.not_equal(piece, "") for name, piece in part.items()}
     # Only one unit is taken off: 5 kg and 500 g are not 5 and 500.
     units = pc.if_else(has["before"], pc.utf8_trim_whitespace(part["before"]), part["after"])
-    counts = pc.value_counts(units.drop_null()).to_pylist()
+    counts = pc.value_counts(units.take(codes).drop_null()).to_pylist()
     unit = max(counts, key=lambda entry: entry["counts"])["values"] if counts else ""
     valid = pc.and_(
         pc.and_(pc.is_in(units, pa.array([unit, ""])), pc.equal(has["open"], has["close"])),
@@ -103,7 +105,8 @@ def find_digits(text: Column) -> Digits:
     )
     signs = (has["open"], pc.equal(part["sign"], "-"), has["inner"], has["minus"])
     negative = np.any([np.asarray(sign.fill_null(False)) for sign in signs], axis=0)
-    return Digits(pc.if_else(valid, part["digits"], None), pa.array(1.0 - 2 * negative), unit)
+    digits = pc.if_else(valid, part["digits"], None)
+    return Digits(digits.take(codes), pa.array(1.0 - 2 * negative[codes]), unit)
 
 
 def whole_if_possible(numbers: Column) -> Column:
