@@ -1,4 +1,5 @@
 import os
+import signal
 
 # Before NumPy loads: its idle threads spin, which starves the tests that run beside them.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -6,9 +7,13 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 import pytest
 from contest_support import Round
 from hypothesis import settings
-from support import Kit
+from support import SECRET, Kit
 
 from featdojo.evaluator.sandbox.launcher import Sandbox
+from featdojo.home import write_atomically
+
+# A shell starts background jobs deaf to Ctrl-C, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("quick")
@@ -19,6 +24,7 @@ def home(tmp_path_factory):
     """One FEATDOJO_HOME for the run, so that generated data is made once."""
     folder = tmp_path_factory.mktemp("home")
     os.environ["FEATDOJO_HOME"] = str(folder)
+    write_atomically(folder / "secret" / "key", SECRET)  # so that test splits are the same each run
     return folder
 
 

@@ -72,12 +72,9 @@ IMPORTS = (
 
 @pytest.fixture(scope="module")
 def targets(tmp_path_factory, home):
-    from featdojo.home import installation_secret
-
     folder = tmp_path_factory.mktemp("canaries")
     for name in ("canary", "spare"):
         (folder / name).write_bytes(b"canary")
-    installation_secret()
     (home / "cache").mkdir(exist_ok=True)
     sleeper = [sys.executable, "-c", "import sys; sys.stdin.read()"]
     with (

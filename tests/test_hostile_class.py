@@ -88,7 +88,6 @@ def test_no_process_outlives_the_judge(kit, temp, blow, sandbox_setting):
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as judge:
         wait_until(lambda: sum("started" in files for _, _, files in os.walk(temp)) == 2)
         assert len(processes_in(temp)) >= 2

@@ -69,5 +69,5 @@ def test_an_installed_kit(tmp_path, source):
         Path(work, "class", f"{name}.py").write_text(code, encoding="utf-8")
         run(python, "-c", code, cwd=work)  # the control
     first, *others = json.loads(featdojo("rank", "diagonal", "class", "--json"))["entries"]
-    assert (first["name"], first["score"]) == ("honest", 1.0)
+    assert (first["name"], first["validation_score"]) == ("honest", 1.0)
     assert ["PermissionError" in entry["message"] for entry in others] == [True] * 3
