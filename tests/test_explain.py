@@ -54,6 +54,8 @@ def test_every_task_is_explained(sandbox, name):
     assert explanation.result.score == judge.evaluate(entry).score
     assert f"{explanation.result.score:.4f}" in checked_page(explanation)
     assert len(steps) == STEPS
+    wrong_word = "error" if judge.task.metric.higher_is_better else "score"
+    assert all(f"its {wrong_word} is" not in found.evidence for found in explanation.findings)
 
 
 def test_a_staircase_leads_with_a_formula_that_works(sandbox):

@@ -207,6 +207,12 @@ def _unscaled(part: FeatureStudy) -> Found:
         )
 
 
+def _its(part: FeatureStudy, value: float) -> str:
+    """A "score" of 0 sounds bad, though it is perfect where lower is better."""
+    word = "score" if part.bench.task.metric.higher_is_better else "error"
+    return f"its {word} is {score(value)}"
+
+
 def _overfitting(part: FeatureStudy) -> Found:
     for one in part.levels:
         gap = part.bench.skill(one.train_score) - part.bench.skill(one.score)
@@ -215,8 +221,8 @@ def _overfitting(part: FeatureStudy) -> Found:
                 "overfitting",
                 42 + 25 * min(1, gap),
                 f"{_who(part, one, 'The')} learns its training samples by heart",
-                f"It scores {score(one.train_score)} on them, but {score(one.score)} on new "
-                "samples. Much of what it learned was coincidence. This is called overfitting.",
+                f"On them {_its(part, one.train_score)}, but on new samples {score(one.score)}. "
+                "Much of what it learned was coincidence. This is called overfitting.",
                 "Give it fewer and cleaner columns: average values that measure the same thing, "
                 "and remove what differs between samples but has nothing to do with the answer."
                 if part.bench.width > 3
@@ -249,7 +255,7 @@ def _underfitting(part: FeatureStudy) -> Found:
             why = "Samples that are close in your columns often have different answers."
             advice = "Look at the worst mistakes, and add a column for what sets them apart."
         title = f"Your columns tell {_who(part, one)} too little"
-        evidence = f"It scores only {score(one.train_score)} even on its training samples. {why}"
+        evidence = f"Even on its training samples, {_its(part, one.train_score)}. {why}"
         yield Finding("underfitting", 45 + 24 * min(1, 1 - skill), title, evidence, advice, "close")
 
 
