@@ -364,3 +364,13 @@ def test_what_start_writes_is_what_is_checked(tmp_path, sandbox):
 
     report = verify_task(make_task(tmp_path, divided(*slanted())), SECRET, sandbox, careless)
     assert "data/test.npz" in only_fault(report, "handout").evidence
+
+
+def test_the_report_claims_nothing_that_the_task_or_a_warning_contradicts(kit, rng):
+    X = rng.integers(0, 2, (200, 3))
+    files = {"solutions/reference.py": None}
+    make_task(kit.folder / "made", divided(X, X[:, 0]), files, intended_giveaways=["X[:, 0]"])
+    shown = kit.run("task", "verify", "made").stdout
+    assert "Warning (overlap)" in shown
+    assert "no sample is in two splits" not in shown
+    assert "gives the target away, apart from intended_giveaways" in shown
