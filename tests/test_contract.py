@@ -253,7 +253,8 @@ def test_main_guard_dataclasses_and_the_feature_library(judge):
         class Settings:
             scale: float = 1.0
 
-        fit = "a variable, not a function"
+        from scipy.stats import *  # it has a function named fit
+        augment = "a variable, not a function"
 
         def features(X):
             assert pickle.loads(pickle.dumps(Settings())) == Settings()

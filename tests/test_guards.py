@@ -156,6 +156,7 @@ def test_the_child_has_no_capabilities(sandbox):
         "plt.plot(X); plt.title('a'); plt.savefig('a.png'); plt.show()",
         "import tempfile\nwith tempfile.TemporaryDirectory() as folder:\n"
         "    np.save(folder + '/a.npy', X); np.load(folder + '/a.npy', mmap_mode='r')",
+        "from tqdm.auto import tqdm\nassert len(list(tqdm(X))) == len(X)",
         "import os\nassert os.cpu_count() and os.urandom(4)",
     ],
     ids=lambda code: code[:45],

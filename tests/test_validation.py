@@ -80,6 +80,8 @@ def test_unusable_matrices(judge, expression, words):
         ("def augment(X): return [X] * 65\nfeatures = abs", "invalid", "than the 64 allowed"),
         ("def augment(X):\n while True: yield X\nfeatures = abs", "invalid", "the 64 allowed"),
         ("def features(X): return np.abs(X)", "error", "Add `import numpy as np`"),
+        ("%%time\nfeatures = abs", "invalid", "only in notebooks"),
+        ("from sklearn.decomposition import PCA\nfeatures = PCA().transform", "error", "fit(X)"),
         ("import helpers", "error", "a single file"),
         ("open('train.npz')", "error", "Its data arrives as X"),
         ("input()", "error", "Nobody can answer"),

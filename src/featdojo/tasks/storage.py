@@ -55,7 +55,7 @@ class Split:
 
 def write_split(file: Path | IO[bytes], split: Split) -> None:
     if split.is_table:
-        table = np.frombuffer(split.X.to_parquet(index=False), np.uint8)
+        table = np.frombuffer(split.X.to_parquet(index=False, write_statistics=False), np.uint8)
         np.savez(file, table=table, y=split.y)
     else:
         np.savez(file, X=split.X, y=split.y)

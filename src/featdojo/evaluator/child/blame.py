@@ -22,6 +22,8 @@ NO_MODULE = (
     "featdojo.features."
 )
 NAME_CLASH = "Your function hides the library of the same name: `import featdojo.features as F`."
+NO_MAGIC = "Lines that start with % or ! work only in notebooks. Delete it, or hand in the .ipynb."
+NOT_FITTED = "Fit it in `def fit(X):`, which the judge calls first with the training data."
 NO_LABELS = "This task gives no labels to a submission, so only unsupervised methods work."
 OUT_OF_MEMORY_SIGNS = ("failed to map segment", "can't start new thread", "Cannot allocate memory")
 
@@ -36,7 +38,9 @@ def blame(error: BaseException) -> Rejected:
         if frame.f_code.co_filename == SOURCE_NAME and line
     ][-MAX_FRAMES:]
     if isinstance(error, SyntaxError) and error.filename == SOURCE_NAME:
-        return invalid(f"{type(error).__name__}: {error.msg}", [(error.lineno or 0, "<module>")])
+        hint = f"\n{NO_MAGIC}" * (error.text or "").lstrip().startswith(("%", "!"))
+        frame = (error.lineno or 0, "<module>")
+        return invalid(f"{type(error).__name__}: {error.msg}{hint}", [frame])
     if isinstance(error, SystemExit):
         return Rejected(Verdict.ERROR, "the code called exit(). Use `return` instead.", frames)
     text = _text(error)
@@ -70,6 +74,8 @@ def _hint(error: BaseException, text: str, modules: set[str]) -> str:
         return "Nobody can answer `input()` while a submission runs."
     if text.startswith("AttributeError: 'function' object has no attribute"):
         return NAME_CLASH
+    if text.startswith("NotFittedError"):
+        return NOT_FITTED
     if "requires y to be passed" in text or "required positional argument: 'y'" in text:
         return NO_LABELS
     if isinstance(error, NameError) and error.name in ("np", "pd"):

@@ -117,7 +117,9 @@ class Contract:
 
     def _optional(self, name: str) -> Any:
         function = getattr(self._module, name, None)
-        return function if callable(function) else None
+        # `from scipy.stats import *` brings a `fit` that is not meant for the judge.
+        home = str(function.__module__).partition(".")[0] if inspect.isfunction(function) else ""
+        return function if callable(function) and home in ("", "solution", "featdojo") else None
 
     def _find_features(self) -> Any:
         entry, defined = self._entry, vars(self._module)
