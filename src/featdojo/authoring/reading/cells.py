@@ -5,6 +5,7 @@ by the rest of the file. If none of them settles it, the coach is asked.
 """
 
 import os
+import unicodedata
 from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -206,5 +207,7 @@ def _categories(text: Column) -> Column:
     if pc.all(pc.string_is_ascii(text)).as_py() is not False:
         return text
     codes, distinct = factorised(text)
-    plain = pc.replace_substring(pc.utf8_normalize(distinct, "NFC"), "\xa0", " ")
+    # Not Arrow's own NFC, which in older versions takes accents off and does not put them back.
+    composed = [word and unicodedata.normalize("NFC", word) for word in distinct.to_pylist()]
+    plain = pc.replace_substring(pa.array(composed, distinct.type), "\xa0", " ")
     return text if plain.equals(distinct) else plain.take(codes)

@@ -84,8 +84,8 @@ class Grid:
 
 def factorised(column: Column) -> tuple[Array, Column]:
     """For each row a position among the column's different values, and those values."""
-    encoded = pc.dictionary_encode(column, null_encoding="encode")
-    encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
+    whole = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    encoded = pc.dictionary_encode(whole, null_encoding="encode")
     return np.asarray(encoded.indices), encoded.dictionary
 
 
