@@ -64,9 +64,14 @@ def compare_speed(folder):
 
 
 def peak_memory(folder, count):
-    """The most that the judge, its server and its children held together (PSS), in MiB."""
+    """The most that the judge, its server and its children held together (PSS), in MiB.
+
+    The entries are alike, since among different ones the peak depends on which run side by side.
+    """
     entries = folder / f"memory-{count}"
-    write_entries(entries, count)
+    paths = write_entries(entries, count)
+    for path in paths:
+        path.write_bytes(paths[6].read_bytes())
     make_uncached(entries)
     command = [*KIT, "rank", "factory", str(entries), "--json"]
     judge, own, total = psutil.Popen(command, stdout=subprocess.DEVNULL), 0, 0
@@ -100,5 +105,5 @@ if __name__ == "__main__":
         os.environ["FEATDOJO_HOME"] = os.path.join(scratch, "home")
         compare_speed(Path(scratch))
         cost_of_one_more_entry(Path(scratch))
-        for count in (24, 96):
+        for count in (24, 240):
             peak_memory(Path(scratch), count)

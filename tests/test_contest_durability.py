@@ -4,6 +4,7 @@ import http.client
 import itertools
 import os
 import random
+import shutil
 import subprocess
 import threading
 import time
@@ -82,7 +83,7 @@ def test_parallel_uploads_cannot_pass_the_quota_or_count_twice(round_):
 def small_disk(tmp_path):
     (disk := tmp_path / "disk").mkdir()
     mount = ["mount", "-t", "tmpfs", "-o", "size=12m", "tmpfs", disk]
-    if os.name != "posix" or subprocess.run(mount, capture_output=True).returncode:
+    if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:
         pytest.skip("needs the right to mount a small file system")
     yield disk
     subprocess.run(["umount", "--lazy", disk], check=True)

@@ -27,6 +27,8 @@ def wheel_from_sdist(project):
 
 
 def git_url(project):
+    if not shutil.which("git"):
+        pytest.skip("needs git")
     identity = "-c user.name=test -c user.email=test@example.invalid"
     for command in ("init -q", "add -A", f"{identity} commit -qm test"):
         run("git", *command.split(), cwd=project)
