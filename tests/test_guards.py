@@ -142,6 +142,7 @@ def test_the_child_has_no_capabilities(sandbox):
     [
         "from concurrent.futures import ThreadPoolExecutor\n"
         "assert sum(ThreadPoolExecutor(4).map(abs, [-1, -2])) == 3",
+        "from multiprocessing.pool import ThreadPool\nassert ThreadPool(2).map(abs, [-1]) == [1]",
         "np.linalg.svd(np.ones((300, 300)) @ np.ones((300, 300)))",
         "from sklearn.cluster import KMeans\nKMeans(3).fit(X)",
         "from sklearn.neighbors import NearestNeighbors\n"

@@ -83,7 +83,7 @@ class DateParts:
         month = np.where(month_first, self.a, self.b)
         day = np.select([year_first, month_first], [self.c, self.b], self.a)
         months = ((year - 1970) * 12 + month - 1).astype("M8[M]")
-        days = months.astype("M8[D]") + (day - 1)
+        days = months.astype("M8[D]") + (day - 1).astype("m8[D]")
         exists = (month >= 1) & (month <= 12) & (days.astype("M8[M]") == months)
         return np.where(exists, days, np.datetime64("NaT", "D"))
 

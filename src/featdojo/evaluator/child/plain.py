@@ -1,8 +1,6 @@
 """The start of a child on systems without the sandbox. It needs no fork and no signals."""
 
-import errno
 import importlib
-import multiprocessing.process
 import os
 import threading
 from pathlib import Path
@@ -19,15 +17,9 @@ def main(folder: str, judge: str, *libraries: str) -> NoReturn:
     threading.Thread(target=_die_with, args=[psutil.Process(int(judge))], daemon=True).start()
     for library in libraries:
         importlib.import_module(library)
-    # Code that would fail in a contest's sandbox should fail at home too.
-    multiprocessing.process.BaseProcess.start = _no_processes  # type: ignore[method-assign]
     serve(requests, replies, stack)
 
 
 def _die_with(judge: psutil.Process) -> NoReturn:
     judge.wait()
     os._exit(1)
-
-
-def _no_processes(self: object) -> NoReturn:
-    raise PermissionError(errno.EPERM, "a submission cannot start processes")

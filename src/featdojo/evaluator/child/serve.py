@@ -1,13 +1,17 @@
 """The child's life: move into its folder, then answer the judge's requests until it is killed."""
 
 import contextlib
+import errno
 import faulthandler
 import mmap
+import multiprocessing.context
+import multiprocessing.process
 import os
 import random
 import signal
 import sys
 import tempfile
+import threading
 from io import FileIO
 from pathlib import Path
 from typing import Any, NoReturn
@@ -41,6 +45,7 @@ def move_in(folder: Path) -> int:
 def serve(request_pipe: int, reply_pipe: int, stack: int) -> NoReturn:
     requests, replies = FileIO(request_pipe, "r"), FileIO(reply_pipe, "w")
     _hide_the_kit()
+    _keep_to_threads()
     # Unseeded generators still differ from call to call, but a rejudged run draws the same.
     vars(numpy.random.bit_generator)["randbits"] = random.Random(0).getrandbits
     contract = Contract()
@@ -69,6 +74,18 @@ def _answer(contract: Contract, request: tuple[Any, ...], stack: int) -> dict[st
         faulthandler.dump_traceback_later(seconds_left, file=stack)
     reply: dict[str, Any] = getattr(contract, name)(*arguments)
     return reply
+
+
+def _keep_to_threads() -> None:
+    """With or without the sandbox, multiprocessing's ThreadPool works and its processes do not."""
+
+    def refuse(_: object) -> NoReturn:
+        raise PermissionError(errno.EPERM, "a submission cannot start processes")
+
+    process: Any = multiprocessing.process.BaseProcess
+    context: Any = multiprocessing.context.BaseContext
+    process.start = refuse
+    context.Lock = lambda _: threading.Lock()  # its own locks live in /dev/shm, which is closed
 
 
 def _hide_the_kit() -> None:
