@@ -15,7 +15,7 @@ from featdojo.authoring.splitting import Splits, divide
 from featdojo.authoring.statement import code, describe_data, statement
 from featdojo.authoring.target import Target, encode_labels
 from featdojo.errors import FeatdojoError
-from featdojo.tasks.spec import Limits, TaskSpec
+from featdojo.tasks.spec import Limits, TaskSpec, default_levels
 from featdojo.tasks.storage import write_split
 
 HEADROOM = 2  # limits leave room for this many times the raw columns
@@ -89,11 +89,11 @@ def _levels(target: Target) -> list[dict[str, Any]]:
     """The two usual trees for each of several targets. One target gets them by default."""
     return [
         {
-            "name": f"{column}_depth{depth}",
-            "estimator": "DecisionTreeRegressor",
+            "name": f"{column}_{level.name}",
+            "estimator": level.estimator,
             "target": column,
-            "params": {"max_depth": depth, "random_state": 2024},
+            "params": level.params,
         }
         for column in target.columns
-        for depth in (4, 20)
+        for level in default_levels("regression")
     ]

@@ -8,7 +8,7 @@ import click
 
 from featdojo.cli.board_options import judging_options
 from featdojo.cli.contest_jury import with_contest
-from featdojo.cli.options import json_option, task_argument
+from featdojo.cli.options import json_option, paths_argument, task_argument
 from featdojo.cli.output import progress, say, say_json, say_table
 from featdojo.contest.clock import without_offset
 from featdojo.errors import FeatdojoError
@@ -68,13 +68,7 @@ def _say_records(contest: "Contest", records: list["Record"], as_json: bool) -> 
 @click.command()
 @with_contest
 @task_argument
-@click.argument(
-    "paths",
-    metavar="PATH...",
-    nargs=-1,
-    required=True,
-    type=click.Path(exists=True, path_type=Path),
-)
+@paths_argument
 @click.option("--name", help="Whose it is, for a single entry. Default: the entry's name.")
 @click.option("--at", metavar="TIME", help="The receipt time. Default: now, or the deadline.")
 @click.option("--join", is_flag=True, help="Add names that are not on the roster.")

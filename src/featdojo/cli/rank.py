@@ -13,7 +13,7 @@ from featdojo.cli.board_options import (
     output_options,
     output_path,
 )
-from featdojo.cli.options import task_argument
+from featdojo.cli.options import paths_argument, task_argument
 from featdojo.cli.output import progress
 
 if TYPE_CHECKING:
@@ -22,13 +22,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @task_argument
-@click.argument(
-    "paths",
-    metavar="PATH...",
-    nargs=-1,
-    required=True,
-    type=click.Path(exists=True, path_type=Path),
-)
+@paths_argument
 @output_options
 @click.option(
     "--save",

@@ -1,12 +1,11 @@
 """The kit as a zip, for a notebook on a machine that lacks it, such as Colab."""
 
 import importlib.metadata
-import io
-import zipfile
 from pathlib import Path
 
 import featdojo
 from featdojo.tasks import Task
+from featdojo.tasks.handout import zipped
 
 KIT_FILE = "featdojo-kit.zip"
 
@@ -21,13 +20,7 @@ def kit_bytes(task: Task) -> bytes:
     files = {"requirements.txt": _requirements().encode()}
     for prefix, folder in folders.items():
         files |= {f"{prefix}/{name}": (folder / name).read_bytes() for name in _shipped(folder)}
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, content in files.items():
-            member = zipfile.ZipInfo(name)  # with no date, so that equal kits give equal files
-            member.external_attr = 0o644 << 16
-            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
-    return packed.getvalue()
+    return zipped(files)
 
 
 def _requirements() -> str:

@@ -15,7 +15,7 @@ from featdojo.tasks.splits import load_data
 from featdojo.tasks.storage import write_split
 from featdojo.tasks.unpack import PICTURE, refuse_oversize
 
-__all__ = ["HANDOUT_SUFFIX", "handout_bytes", "public_documents"]
+__all__ = ["HANDOUT_SUFFIX", "handout_bytes", "public_documents", "zipped"]
 
 # Not `seed`, and not `intended_giveaways`, which names the columns to look at.
 PUBLIC_KEYS = (
@@ -44,12 +44,16 @@ def handout_bytes(task: Task, landmarks: Landmarks) -> bytes:
         write_split(stored, split)
         files[f"data/{split_name}.npz"] = stored.getvalue()
     refuse_oversize({name: len(content) for name, content in files.items()}, f"Task {task.name}")
+    return zipped(files, compresslevel=1)
+
+
+def zipped(files: dict[str, bytes], compresslevel: int | None = None) -> bytes:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, content in files.items():
-            member = zipfile.ZipInfo(name)  # with no date, so that equal tasks give equal files
+            member = zipfile.ZipInfo(name)  # with no date, so that equal files give equal zips
             member.external_attr = 0o644 << 16
-            archive.writestr(member, content, zipfile.ZIP_DEFLATED, compresslevel=1)
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED, compresslevel)
     return packed.getvalue()
 
 

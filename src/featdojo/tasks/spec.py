@@ -175,17 +175,21 @@ def _place(kind: type[Struct]) -> str:
     return f" under {header}" if header else ""
 
 
-def _with_defaults(spec: TaskSpec) -> TaskSpec:
-    if spec.problem == "regression":
-        metric, tree = "rmse", "DecisionTreeRegressor"
-    else:
-        metric = "roc_auc" if len(spec.classes) == 2 else "balanced_accuracy"
-        tree = "DecisionTreeClassifier"
-    levels = tuple(
+def default_levels(problem: Problem) -> tuple[Level, ...]:
+    tree = "DecisionTreeRegressor" if problem == "regression" else "DecisionTreeClassifier"
+    return tuple(
         Level(f"depth{depth}", tree, {"max_depth": depth, "random_state": 2024})
         for depth in (4, 20)
     )
-    return msgspec.structs.replace(spec, metric=spec.metric or metric, levels=spec.levels or levels)
+
+
+def _with_defaults(spec: TaskSpec) -> TaskSpec:
+    if spec.problem == "regression":
+        metric = "rmse"
+    else:
+        metric = "roc_auc" if len(spec.classes) == 2 else "balanced_accuracy"
+    levels = spec.levels or default_levels(spec.problem)
+    return msgspec.structs.replace(spec, metric=spec.metric or metric, levels=levels)
 
 
 def _problem_faults(spec: TaskSpec) -> list[str]:
