@@ -16,6 +16,7 @@ from featdojo.home import write_atomically
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=30)
+settings.register_profile("long", deadline=None, database=None, max_examples=20_000)
 settings.load_profile("quick")
 
 
