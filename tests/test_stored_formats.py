@@ -1,0 +1,143 @@
+"""What the first release stored opens whole, and carries on. See data/format_1/README.md."""
+
+import io
+import json
+import shutil
+import time
+import zipfile
+
+import pytest
+from click.testing import CliRunner
+from contest_support import hand_in, judge_all, tilted
+from support import ROOT, submission
+
+from featdojo import cli
+from featdojo.contest import boards, entering, notices, rejudge, roster, submissions
+from featdojo.contest.folder import Contest
+from featdojo.evaluator.judge import Judge
+from featdojo.tasks import load_task
+from featdojo.tasks.splits import load_data
+from featdojo.web.app import create_app
+from featdojo.web.site import Site
+
+STORED = ROOT / "tests" / "data" / "format_1"
+PRINTED = json.loads((STORED / "printed.json").read_text(encoding="utf-8"))
+GOOD = 'def features(X):\n    return X["width"] - X["height"]\n'
+WEAK = 'def features(X):\n    return X["width"] - 0.5 * X["height"]\n'
+TOTAL = "def features(X):\n    return X.sum(axis=1)\n"
+
+
+@pytest.fixture(autouse=True)
+def unpacked(sandbox, tmp_path, monkeypatch):
+    for archive in STORED.glob("*.zip"):
+        shutil.unpack_archive(archive, tmp_path)
+    shutil.copy(STORED / "boxes.featdojo", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("FEATDOJO_HOME", str(tmp_path / "home"))
+
+
+def run(*arguments):
+    done = CliRunner().invoke(cli.featdojo, arguments, catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done.stdout
+
+
+def assert_holds(now, then):
+    """A later release may add keys, and differ in a float's last digits."""
+    if isinstance(then, dict):
+        for key, value in then.items():
+            assert_holds(now[key], value)
+    elif isinstance(then, list):
+        for pair in zip(now, then, strict=True):
+            assert_holds(*pair)
+    else:
+        assert now == pytest.approx(then)
+
+
+def score(sandbox, name, code):
+    task = load_task(name)
+    return Judge(task, load_data(task), sandbox).evaluate(submission(code)).score
+
+
+def test_tasks_and_handouts_score_as_they_did(sandbox):
+    assert_holds(score(sandbox, "waves", TOTAL), PRINTED["scores"]["waves"])
+    for name in ("boxes", "boxes.featdojo"):
+        assert_holds(score(sandbox, name, WEAK), PRINTED["scores"]["boxes"])
+
+
+def test_a_home_draws_the_same_test_split_for_rank(tmp_path):
+    for name, code in (("good.py", GOOD), ("weak.py", WEAK)):
+        (tmp_path / name).write_text(code, encoding="utf-8")
+    ranked = json.loads(run("rank", "boxes", "good.py", "weak.py", "--trust", "--json"))
+    assert_holds(ranked["entries"], PRINTED["rank"]["entries"])
+
+
+def test_a_history_keeps_its_runs_and_hints_and_goes_on_comparing(tmp_path):
+    for task, history in PRINTED["history"].items():
+        assert_holds(json.loads(run("history", task, "--json"))["runs"], history["runs"])
+    assert run("history", "boxes.featdojo", "--show", "best").strip() == GOOD.strip()
+    assert "Hint 3" in run("hint", "diagonal") and "Hint 2" in run("hint", "boxes")
+    (tmp_path / "new.py").write_text(tilted(1), encoding="utf-8")
+    scored = json.loads(run("score", "diagonal", "new.py", "--json"))
+    assert_holds(scored, {"run": 3, "best": {"run": 2, "better": True, "beyond_noise": True}})
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        ("live", ["standings"]),
+        ("final", ["standings", "--final"]),
+        ("submissions", ["submissions"]),
+        ("flags", ["flags"]),
+    ],
+)
+def test_a_contest_prints_what_it_did(name, command):
+    printed = json.loads(run("contest", *command, "round", "--json"))
+    for flag in printed.get("flags", []):  # its wording is free to change
+        flag["evidence"] = PRINTED["flags"]["flags"][0]["evidence"]
+    assert_holds(printed, PRINTED[name])
+
+
+def test_a_contest_keeps_its_people_files_and_notices(tmp_path):
+    assert run("contest", "log", "round").splitlines() == PRINTED["log"]
+    assert "on test" in run("contest", "show", "round", "15")
+    with Contest(tmp_path / "round") as contest:
+        assert notices.announcements(contest)[0].text == "Größe is German for size."
+        assert [(c.extra_seconds, c.disqualified) for c in roster.everyone(contest)[2:]] == [
+            (900, False),
+            (0, True),
+        ]
+        assert len(json.loads(submissions.upload(contest, 12))["cells"]) == 2
+        client = create_app(Site(contest)).test_client()
+
+        def get(path, name):
+            code = PRINTED["codes"][name]
+            return client.get(f"/api/{path}", headers={"Authorization": f"Bearer {code}"})
+
+        assert get("contest", "ana").json["tasks"][0]["final_entry"] == 7
+        assert "größe" in get("submissions/12", "Zoë 李").json["output"]
+        with get("tasks/boxes/workspace.zip", "ben") as reply:
+            workspace = zipfile.ZipFile(io.BytesIO(reply.data))
+        assert "boxes_workspace/boxes.featdojo" in workspace.namelist()
+        coach = roster.code_hash(contest, PRINTED["codes"]["coach"])
+        assert roster.identify(contest, coach) == roster.COACH
+
+
+def test_a_contest_carries_on_and_an_appeal_finds_the_same_scores(tmp_path, sandbox):
+    with Contest(tmp_path / "round") as contest:
+        assert rejudge.preview(contest).total == 1
+        assert hand_in(contest, "ana", GOOD, "boxes") == 8  # sent before, so it counts once
+        new = hand_in(contest, "Zoë 李", tilted(1))
+        entering.pick(contest, roster.by_name(contest, "Zoë 李"), new, True, time.time())
+        judge_all(contest, sandbox)
+        anas, queued = (submissions.find(contest, number) for number in (8, 19))
+        assert (queued.name, queued.private_score) == ("ben", anas.private_score)
+        assert submissions.find(contest, new).private_score > 0.99
+
+        rejudge.begin(contest)
+        judge_all(contest, sandbox)
+        for old, again in rejudge.preview(contest).changes:
+            assert rejudge.outcome(again) == rejudge.outcome(old)
+        rejudge.apply(contest)
+        boards.publish(contest, anyway=True)
+        assert boards.final_board(contest).entries[0].name == "Zoë 李"
