@@ -19,8 +19,10 @@ from featdojo.evaluator.signature import column_signatures
 from featdojo.evaluator.submission import Submission
 from featdojo.evaluator.threads import core_count, in_background, in_parallel, outcome
 from featdojo.evaluator.verdict import Rejected, Verdict
-from featdojo.tasks import Task
+from featdojo.tasks import Level, Task
 from featdojo.tasks.splits import SplitName, TaskData
+
+LEVELS_AT_ONCE = 2  # each holds a copy of the matrix while it is fitted
 
 
 class BaseJudge(ABC):
@@ -125,13 +127,12 @@ class Judge(BaseJudge):
             return Extraction(rejection=_judge_failure(error))
 
     def _fit(self, extraction: Extraction) -> dict[str, models.Fitted]:
+        def fit(level: Level) -> models.Fitted:
+            return models.fit_level(self.task, level, self.data, extraction.matrices[level.name])
+
         try:
-            return {
-                level.name: models.fit_level(
-                    self.task, level, self.data, extraction.matrices[level.name]
-                )
-                for level in self.task.levels
-            }
+            fitted = dict(in_parallel(fit, self.task.levels, LEVELS_AT_ONCE))
+            return {level.name: fitted[at] for at, level in enumerate(self.task.levels)}
         except Rejected as rejection:
             extraction.rejection = rejection
         except MemoryError as error:

@@ -47,6 +47,11 @@ def labels(task: Task, level: Level, y: Array, copies: int = 0) -> Array:
 
 
 def metric_score(task: Task, truth: Array, predicted: Array) -> float:
+    if task.metric.function == "roc_auc_score" and 0 < np.count_nonzero(truth) < len(truth):
+        # Hard labels make a curve of one point. The area under it is `roc_auc_score` to the last
+        # bit, without the milliseconds which that spends on finding out what it was given.
+        false_alarms, hits = (np.mean(predicted[truth == label] == 1) for label in (0, 1))
+        return float(np.trapezoid([0, hits, 1], [0, false_alarms, 1]))
     return float(_sklearn("sklearn.metrics", task.metric.function)(truth, predicted))
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import faulthandler
+import math
 import mmap
 import multiprocessing.context
 import multiprocessing.process
@@ -12,6 +13,7 @@ import signal
 import sys
 import tempfile
 import threading
+import time
 from io import FileIO
 from pathlib import Path
 from typing import Any, NoReturn
@@ -24,6 +26,7 @@ from featdojo.evaluator.child.blame import blame
 from featdojo.evaluator.child.contract import Contract
 
 RESERVE_BYTES = 16 << 20
+ALARM_SLACK = 0.1  # seconds
 
 
 def move_in(folder: Path) -> int:
@@ -48,13 +51,13 @@ def serve(request_pipe: int, reply_pipe: int, stack: int) -> NoReturn:
     _keep_to_threads()
     # Unseeded generators still differ from call to call, but a rejudged run draws the same.
     vars(numpy.random.bit_generator)["randbits"] = random.Random(0).getrandbits
-    contract = Contract()
+    contract, alarm = Contract(), _Alarm(stack)
     reserve = mmap.mmap(-1, RESERVE_BYTES)  # room to report a failure when memory has run out
     try:
         wire.send_reply(replies, {})
         while True:
             try:
-                reply = _answer(contract, wire.receive_request(requests), stack)
+                reply = _answer(contract, alarm, wire.receive_request(requests))
             except BaseException as error:
                 reserve.close()
                 fault = blame(error)
@@ -67,13 +70,28 @@ def serve(request_pipe: int, reply_pipe: int, stack: int) -> NoReturn:
         os._exit(1)
 
 
-def _answer(contract: Contract, request: tuple[Any, ...], stack: int) -> dict[str, Any]:
+def _answer(contract: Contract, alarm: "_Alarm", request: tuple[Any, ...]) -> dict[str, Any]:
     seconds_left, name, *arguments = request
-    # This timer needs neither signals nor the GIL, so it also finds a line that is stuck in C.
-    with contextlib.suppress(RuntimeError):
-        faulthandler.dump_traceback_later(seconds_left, file=stack)
+    alarm.set(seconds_left)
     reply: dict[str, Any] = getattr(contract, name)(*arguments)
     return reply
+
+
+class _Alarm:
+    """Writes down the line that is running when the time is up.
+
+    It needs neither signals nor the GIL, so it also finds a line that is stuck in C.
+    """
+
+    def __init__(self, stack: int) -> None:
+        self._stack, self._due = stack, -math.inf
+
+    def set(self, seconds: float) -> None:
+        due = time.monotonic() + seconds
+        if abs(due - self._due) > ALARM_SLACK:  # each setting starts a thread
+            self._due = due
+            with contextlib.suppress(RuntimeError):
+                faulthandler.dump_traceback_later(seconds, file=self._stack)
 
 
 def _keep_to_threads() -> None:
