@@ -118,12 +118,12 @@ def test_the_child_inherits_nothing(sandbox, portable):
                 return bool(os.fstat(descriptor))
             except OSError:
                 return False
-        print(json.dumps(["FEATDOJO_HOME" in os.environ, sum(map(is_open, range(256)))]))
+        print(json.dumps(["FEATDOJO_HOME" in os.environ, sum(map(is_open, range(20_000)))]))
         features = abs
         """)
     sees_environment, descriptors = json.loads(make_judge(sandbox).check(code).output)
     assert not sees_environment
-    assert descriptors == 7  # three standard streams, two pipes, the stack file, /proc/self/maps
+    assert descriptors == 9  # three standard streams, two pipes, the stack file, three own paths
     assert json.loads(make_judge(portable).check(code).output)[0]
 
 
@@ -219,7 +219,7 @@ FORGER = """
     import os, struct, time
     def features(X):
         body = {body}
-        for descriptor in range(3, 256):
+        for descriptor in range(3, 20_000):
             try:
                 os.write(descriptor, struct.pack("<Q", {length}) + body)
             except OSError:

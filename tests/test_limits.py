@@ -25,7 +25,7 @@ def test_time_limit_names_the_line(either, body):
 
 
 def test_closing_the_pipes_does_not_stop_the_clock(either):
-    result = judged(either, "os.closerange(3, 100)\ntime.sleep(1000)", seconds=0.3)
+    result = judged(either, "os.closerange(3, 20_000)\ntime.sleep(1000)", seconds=0.3)
     assert result.verdict == "time_limit"
 
 

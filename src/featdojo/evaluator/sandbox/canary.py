@@ -1,7 +1,8 @@
 """The self-test that decides whether isolation works on this machine.
 
 Each probe is aimed at a file made for it, or at the fork server. It runs twice: unconfined, where
-it must succeed, and confined, where it must be refused.
+it must succeed, and confined, where it must be refused. What honest code needs is tried as well,
+so that an odd file system cannot pass for a contestant's error.
 """
 
 import json
@@ -11,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from featdojo.evaluator.sandbox.confine import Budget, Policy, confine
+from featdojo.evaluator.sandbox.readable import library_files
 
 BUDGET = Budget(cpu_seconds=10, memory_bytes=256 << 20, file_bytes=1 << 20)
 
@@ -19,6 +21,7 @@ def self_test(policy: Policy, folder: Path) -> dict[str, str]:
     """For each protection, what is wrong with it; empty text where it works."""
     canary = folder / "canary"
     canary.write_bytes(b"canary")
+    libraries = library_files()
     probes: dict[str, Callable[[], object]] = {
         "Your files cannot be read": canary.read_bytes,
         "Your files cannot be changed": lambda: canary.write_bytes(b"canary"),
@@ -26,7 +29,11 @@ def self_test(policy: Policy, folder: Path) -> dict[str, str]:
         "No new processes": lambda: os.waitpid(os.fork() or os._exit(0), 0),
         "No signals to other processes": lambda: os.kill(policy.server, 0),
     }
-    needs = {"Python's libraries can be read": Path(json.__file__).read_bytes}
+    (folder / "scratch").mkdir()
+    needs: dict[str, Callable[[], object]] = {
+        "Python's libraries can be read": lambda: [file.read_bytes() for file in libraries],
+        "A scratch folder can be written": lambda: (folder / "scratch" / "note").write_bytes(b""),
+    }
     control = _outcomes(probes)
     confined = _confined_outcomes({**probes, **needs}, policy, folder)
     faults = {name: "" if confined[name] else "a confined process is refused" for name in needs}

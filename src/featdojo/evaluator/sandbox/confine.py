@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import itertools
 import os
 import resource
 import signal
@@ -22,7 +23,7 @@ class Policy:
     """What is the same for all children, worked out once by the server."""
 
     server: int
-    readable: list[landlock.Rule]
+    readable: list[landlock.OpenRule]
     syscall_filter: bytes
 
 
@@ -35,17 +36,22 @@ class Budget:
 
 def confine(policy: Policy, budget: Budget, folder: Path, keep: list[int]) -> None:
     """Call while there is one thread: Landlock binds only the caller and its later threads."""
-    _close_descriptors(keep)
+    own = landlock.open_rules(
+        [
+            (f"{folder}/inputs", landlock.READ),
+            (f"{folder}/scratch", landlock.SCRATCH),
+            ("/proc/self/maps", landlock.READ),  # threadpoolctl, and so KMeans, reads it
+        ]
+    )
     _be_first_to_go_when_memory_is_short()
     _drop_capabilities()
     _die_with(policy.server)
     _set_limits(budget)
     _prctl(_PR_SET_NO_NEW_PRIVS, 1)
-    # threadpoolctl, and so KMeans, reads this. While it is open, /proc keeps the rule's inode.
-    maps = "/proc/self/maps"
-    os.open(maps, os.O_PATH)
-    own = [(f"{folder}/inputs", landlock.READ), (f"{folder}/scratch", landlock.SCRATCH)]
-    landlock.restrict([*policy.readable, (maps, landlock.READ), *own])
+    highest = max(map(int, os.listdir("/proc/self/fd")))
+    landlock.restrict([*policy.readable, *own])
+    _close_descriptors(highest, keep=[*keep, *(rule.descriptor for rule in own)])
+    _lower(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
     seccomp.load_filter(policy.syscall_filter)
 
 
@@ -53,11 +59,9 @@ def _prctl(option: int, value: int) -> None:
     checked(libc.prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0))))
 
 
-def _close_descriptors(keep: list[int]) -> None:
-    for descriptor in map(int, os.listdir("/proc/self/fd")):
-        if descriptor > 2 and descriptor not in keep:
-            with contextlib.suppress(OSError):  # the listing's own descriptor is gone already
-                os.close(descriptor)
+def _close_descriptors(highest: int, keep: list[int]) -> None:
+    for below, above in itertools.pairwise([2, *sorted(keep), highest + 1]):
+        os.closerange(below + 1, above)
 
 
 def _be_first_to_go_when_memory_is_short() -> None:
@@ -81,7 +85,6 @@ def _set_limits(budget: Budget) -> None:
     _lower(resource.RLIMIT_AS, libraries + budget.memory_bytes)
     _lower(resource.RLIMIT_CPU, budget.cpu_seconds, slack=1)  # SIGXCPU, then SIGKILL
     _lower(resource.RLIMIT_FSIZE, budget.file_bytes)
-    _lower(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
     _lower(resource.RLIMIT_CORE, 0)
 
 

@@ -1,10 +1,12 @@
 """Landlock, the kernel's unprivileged limit on which files a process may open."""
 
 import ctypes
+import errno
 import os
 import stat
 import struct
 from collections.abc import Iterable
+from typing import NamedTuple
 
 # These three system calls have the same numbers on every architecture that we run on.
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
@@ -24,6 +26,11 @@ Rule = tuple[str, int]  # a path, and what is allowed at and beneath it
 libc = ctypes.CDLL(None, use_errno=True)
 
 
+class OpenRule(NamedTuple):
+    descriptor: int
+    attributes: bytes
+
+
 def checked(result: int) -> int:
     """The result of a C call, or its `errno` as an exception."""
     if result < 0:
@@ -32,9 +39,8 @@ def checked(result: int) -> int:
 
 
 def _syscall(*arguments: int | bytes | None) -> int:
-    return checked(
-        libc.syscall(*(ctypes.c_long(a) if isinstance(a, int) else a for a in arguments))
-    )
+    words = [ctypes.c_long(a) if isinstance(a, int) else a for a in arguments]
+    return checked(libc.syscall(*words))
 
 
 def abi() -> int:
@@ -42,27 +48,39 @@ def abi() -> int:
     return _syscall(_CREATE_RULESET, None, 0, _ASK_VERSION)
 
 
-def restrict(rules: Iterable[Rule]) -> None:
+def open_rules(rules: Iterable[Rule]) -> list[OpenRule]:
+    """The rules in the kernel's form. What is missing or out of reach needs none.
+
+    Keep them open for as long as they apply. A rule is tied to an inode, and /proc and 9p (which is
+    how WSL2 shows Windows drives) make a new inode for any path that nobody holds open.
+    """
+    handled, opened = _handled(), []
+    for path, access in rules:
+        try:
+            target = os.open(path, os.O_PATH)
+        except OSError as error:
+            if error.errno in (errno.EMFILE, errno.ENFILE):
+                raise
+            continue
+        if not stat.S_ISDIR(os.fstat(target).st_mode):
+            access &= READ_FILE | WRITE
+        opened.append(OpenRule(target, struct.pack("=Qi", access & handled, target)))
+    return opened
+
+
+def restrict(rules: Iterable[OpenRule]) -> None:
     """Deny the calling thread, and threads that it starts, every file access but these."""
-    rights = {1: 13, 2: 14, 3: 15, 4: 15}.get(abi(), 16)  # versions 2, 3 and 5 each added one
-    handled = (1 << rights) - 1
-    ruleset = _syscall(_CREATE_RULESET, struct.pack("=Q", handled), 8, 0)
+    ruleset = _syscall(_CREATE_RULESET, struct.pack("=Q", _handled()), 8, 0)
     try:
-        for path, access in rules:
-            _allow(ruleset, path, access & handled)
+        for rule in rules:
+            _syscall(_ADD_RULE, ruleset, _RULE_PATH_BENEATH, rule.attributes, 0)
         _syscall(_RESTRICT_SELF, ruleset, 0)
     finally:
         os.close(ruleset)
 
 
-def _allow(ruleset: int, path: str, access: int) -> None:
-    try:
-        target = os.open(path, os.O_PATH)
-    except OSError:  # what is missing or out of reach needs no rule
-        return
-    try:
-        if not stat.S_ISDIR(os.fstat(target).st_mode):
-            access &= READ_FILE | WRITE
-        _syscall(_ADD_RULE, ruleset, _RULE_PATH_BENEATH, struct.pack("=Qi", access, target), 0)
-    finally:
-        os.close(target)
+def _handled() -> int:
+    """The file rights that this kernel knows. Later versions add rights over sockets and signals
+    only, which seccomp denies outright."""
+    rights = {1: 13, 2: 14, 3: 15, 4: 15}.get(abi(), 16)  # versions 2, 3 and 5 each added one
+    return (1 << rights) - 1

@@ -45,7 +45,9 @@ REMEDIES = {
     "Switched on": "Unset the environment variable FEATDOJO_SANDBOX.",
     "Landlock": f"{ELSEWHERE} On such a kernel, add `landlock` to its `lsm=` boot option.",
     "libseccomp": "Install it, for example with `sudo apt install libseccomp2`.",
-    "Python's libraries can be read": "Run featdojo as the user who installed it, without sudo.",
+    "Python's libraries can be read": "Run featdojo as the user who installed it, without sudo, "
+    "and install it on a local Linux disk.",
+    "A scratch folder can be written": "Set TMPDIR to a folder on a local Linux disk.",
 }
 
 

@@ -8,10 +8,12 @@ import site
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import featdojo
 from featdojo.evaluator.sandbox.landlock import READ, READ_DIR, WRITE, Rule
 
+SCIENTIFIC = ("numpy", "pandas", "scipy", "sklearn")
 SYSTEM_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/nix/store")
 SYSTEM_DATA = (
     "/dev/urandom",
@@ -45,9 +47,17 @@ def readable_rules(private: Iterable[str]) -> list[Rule]:
     ]
 
 
+def library_files() -> list[Path]:
+    """One file of each library that a submission is promised. Nothing is imported."""
+    names = ("json", "featdojo.features", *SCIENTIFIC)
+    return [
+        Path(spec.origin) for spec in map(importlib.util.find_spec, names) if spec and spec.origin
+    ]
+
+
 def _own_sites() -> list[str]:
     """The folders of installed packages. Not all of `sys.path`: that may hold anyone's project."""
-    specs = [importlib.util.find_spec(name) for name in ("numpy", "pandas", "scipy", "sklearn")]
+    specs = [importlib.util.find_spec(name) for name in SCIENTIFIC]
     homes = [os.path.dirname(os.path.dirname(s.origin)) for s in specs if s and s.origin]
     return [*site.getsitepackages(), *homes, *(p for p in sys.path if p.endswith("-packages"))]
 

@@ -10,6 +10,7 @@ import gc
 import importlib
 import json
 import os
+import resource
 import signal
 import socket
 import traceback
@@ -55,13 +56,22 @@ def _examine(root: Path, private: tuple[str, ...]) -> tuple[Policy | None, dict[
         syscall_filter = seccomp.build_filter()
     except (ImportError, RuntimeError, OSError, AttributeError) as error:
         syscall_filter, faults["libseccomp"] = b"", str(error)
-    policy = Policy(os.getpid(), readable_rules(private), syscall_filter)
+    policy = None
     if not any(faults.values()):
         try:
+            _allow_many_open_files()
+            readable = landlock.open_rules(readable_rules(private))
+            policy = Policy(os.getpid(), readable, syscall_filter)
             faults |= self_test(policy, root)
         except OSError as error:
             faults["Confinement"] = str(error)
     return None if any(faults.values()) else policy, {"abi": abi, "faults": faults}
+
+
+def _allow_many_open_files() -> None:
+    """Each installed package takes a rule, and each rule a descriptor."""
+    ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (ceiling, ceiling))
 
 
 def _answer(judge: socket.socket, policy: Policy, children: set[int]) -> bool:
