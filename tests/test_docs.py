@@ -7,10 +7,12 @@ import click
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
+from contest_support import Round
 from manual import PAGES, Reader, blocks_to_follow, commands, tokens
 from support import ROOT
 
-from featdojo.cli import featdojo
+from featdojo.cli.commands import featdojo
 
 # These two describe measurements, and show nothing for a reader to type into a fresh folder.
 MEASUREMENTS = ("docs/benchmarks.md", "docs/sandbox.md")
@@ -22,18 +24,13 @@ ENTRIES = {
 }
 
 
-def a_running_contest(reader):
-    reader.follow(
-        "sh",
-        """
-        featdojo contest init mock --task diagonal --duration 1h --trust
-        featdojo contest join mock ana
-        featdojo contest serve mock --trust
-        """,
-    )
+def a_running_contest(reader, _request):
+    Round.copied_to(reader.folder / "mock")
+    reader.follow("sh", "featdojo contest join mock ana && featdojo contest serve mock --trust")
 
 
-def a_table_and_a_class(reader):
+def a_table_and_a_class(reader, request):
+    request.getfixturevalue("confining")
     rng = np.random.default_rng(0)
     income = rng.lognormal(8, 1.5, size=3000).round()
     burden = rng.uniform(0.3, 0.7, size=3000)
@@ -43,8 +40,8 @@ def a_table_and_a_class(reader):
     pd.DataFrame(table).to_csv(reader.folder / "loans.csv", index_label="id")
     for name, result in ENTRIES.items():
         reader.follow("python", f"# handed_in/{name}.py\ndef features(X): return {result}")
-    reader.follow("python", "# day2.py\ndef features(X): return X")
-    reader.follow("sh", "featdojo rank diagonal day2.py --save round2.json")
+    second = ["rank", "diagonal", f"{ROOT}/solutions/diagonal/reference.py", "--save"]
+    assert CliRunner().invoke(featdojo, [*second, f"{reader.folder}/round2.json"]).exit_code == 0
 
 
 PRESUMED = {"docs/contestant.md": a_running_contest, "docs/coach.md": a_table_and_a_class}
@@ -52,13 +49,11 @@ PRESUMED = {"docs/contestant.md": a_running_contest, "docs/coach.md": a_table_an
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES)
 def test_the_examples_run_as_typed(page, tmp_path, monkeypatch, request):
-    if page == "docs/coach.md":
-        request.getfixturevalue("confining")
-    monkeypatch.setenv("FEATDOJO_HOME", str(tmp_path / "home"))  # a new reader has no history
     (tmp_path / "work").mkdir()
     with Reader(tmp_path / "work") as reader:
         if page in PRESUMED:
-            PRESUMED[page](reader)
+            PRESUMED[page](reader, request)
+        monkeypatch.setenv("FEATDOJO_HOME", str(tmp_path / "home"))  # a new reader has no history
         for block in blocks_to_follow(page):
             reader.follow(block.info, block.content)
 
@@ -70,6 +65,15 @@ def test_the_readmes_first_command_ranks_the_worked_solutions(tmp_path):
     with Reader(tmp_path) as reader:
         reader.type(["featdojo", *arguments])
         reader.expect("1 reference 0.9872 0.9836–0.9901 1 clear 100.0")
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [("sh", "featdojo hints"), ("sh", "ls"), ("text", "Never printed"), ("bash", "featdojo")],
+)
+def test_a_wrong_or_unmarked_example_fails(kind, text, tmp_path):
+    with Reader(tmp_path) as reader, pytest.raises(AssertionError):
+        reader.follow(kind, text)
 
 
 def command_options(command=featdojo, path=("featdojo",)):
@@ -135,7 +139,7 @@ def links(page):
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
     for target, anchor in links(page):
-        assert target.exists()
+        assert target.exists(), target
         assert not anchor or anchor in anchors(target)
 
 
