@@ -32,6 +32,7 @@ class _CtrlC:
 def main() -> NoReturn:
     try:
         ctrl_c = _CtrlC()
+        gc.set_threshold(50_000)  # at 700, the collector takes a fifth of the time of imports
         from featdojo.cli.commands import run
 
         status = run(lambda: ctrl_c.pressed)

@@ -47,6 +47,8 @@ REMEDIES = {
     "libseccomp": "Install it, for example with `sudo apt install libseccomp2`.",
     "Python's libraries can be read": "Run featdojo as the user who installed it, without sudo, "
     "and install it on a local Linux disk.",
+    "Confinement": "Check that TMPDIR can be written to, and that `ulimit -Hn` is 4096 or more. "
+    f"Otherwise: {ELSEWHERE}",
     "A scratch folder can be written": "Set TMPDIR to a folder on a local Linux disk.",
 }
 

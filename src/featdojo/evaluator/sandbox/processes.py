@@ -97,7 +97,7 @@ class ForkServer:
         library_path = {k: v for k, v in os.environ.items() if k == "LD_LIBRARY_PATH"}
         with theirs:
             self._process = subprocess.Popen(
-                _python("featdojo.evaluator.sandbox.server", theirs.fileno(), self.root, *private),
+                _python("featdojo.evaluator.sandbox.server", self.root, *private),
                 env={
                     **ENVIRONMENT,
                     **library_path,
@@ -105,10 +105,9 @@ class ForkServer:
                     "TMPDIR": str(self.root),
                 },
                 cwd="/",
-                stdin=subprocess.DEVNULL,
+                stdin=theirs.fileno(),
                 stdout=self._log,
                 stderr=self._log,
-                pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C is for the judge, which then hangs up
             )
 

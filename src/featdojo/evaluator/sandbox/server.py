@@ -26,8 +26,9 @@ from featdojo.evaluator.sandbox.scratch import remove_tree
 MAX_MESSAGE = 1 << 16
 
 
-def main(descriptor: str, root: str, *private: str) -> NoReturn:
-    judge = socket.socket(fileno=int(descriptor))
+def main(root: str, *private: str) -> NoReturn:
+    judge = socket.socket(fileno=0)  # a child puts /dev/null in its place
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if it is ignored, nobody can be reaped
     children: set[int] = set()
     try:
         with contextlib.suppress(ConnectionError):
