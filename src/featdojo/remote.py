@@ -1,10 +1,11 @@
 """A contestant's line to a contest server, for `featdojo submit` and the Python API."""
 
+import contextlib
 import http.client
 import importlib.metadata
+import io
 import json
 import time
-import urllib.error
 import urllib.parse
 import urllib.request
 from collections.abc import Callable
@@ -19,11 +20,25 @@ TIMEOUT_SECONDS = 60
 PATIENCE_SECONDS = 15  # for a server that does not answer; long enough for it to restart
 VERDICT_PATIENCE_SECONDS = 120
 
+# Some keys of each kind of reply. They tell a contest from whatever else answers at an address.
+OVERVIEW = {"title", "tasks", "announcements", "max_file_bytes", "versions"}
+SUBMISSION = {"id", "verdict", "place", "attempts_left"}
+BOARD = {"entries"}
+
 
 class Unusable(FeatdojoError):
     """The server would not take the file. It cost no attempt."""
 
     exit_status = 1
+
+
+class _EveryReply(urllib.request.HTTPErrorProcessor):
+    """Refusals are read like any reply. A redirect is not followed: it would lose the upload."""
+
+    def http_response(self, request: Any, response: Any) -> Any:
+        return response
+
+    https_response = http_response
 
 
 class Server:
@@ -32,17 +47,18 @@ class Server:
         self._code = urllib.parse.quote("".join(filter(str.isalnum, code)))
         # Plain HTTP is for the classroom's network, where a proxy would only see the code.
         direct = [urllib.request.ProxyHandler({})] if self.address.startswith("http:") else []
-        self._opener = urllib.request.build_opener(*direct)
+        self._opener = urllib.request.build_opener(_EveryReply, *direct)
 
     def overview(self) -> Document:
         """The clock, announcements, tasks, attempts left and own submissions."""
-        return self._json("contest")
+        return self._json(OVERVIEW, "contest")
 
     def board(self, *, final: bool = False) -> Document:
-        return self._json("final" if final else "board")
+        return self._json(BOARD, "final" if final else "board")
 
     def pick(self, number: int, *, chosen: bool = True) -> Document:
-        return self._json(f"submissions/{number:d}/pick", "POST" if chosen else "DELETE")
+        method = "POST" if chosen else "DELETE"
+        return self._json(SUBMISSION, f"submissions/{number:d}/pick", method)
 
     def download(self, task: str, folder: Path) -> Path:
         """Save the task's workspace as a zip. An existing file is never overwritten."""
@@ -50,13 +66,19 @@ class Server:
         if path.exists():
             raise FeatdojoError(f"{path} exists already, and is left as it is.")
         content = self._call(f"tasks/{_quoted(task)}/workspace.zip")
-        path.write_bytes(content)
+        if not content.startswith(b"PK"):
+            raise self._stranger()
+        try:
+            path.write_bytes(content)
+        except BaseException:  # half a file would be "left as it is" the next time
+            path.unlink(missing_ok=True)
+            raise
         return path
 
     def upload(self, task: str, filename: str, content: bytes, entry: str = "features") -> Document:
         """Hand in a file. Retrying is safe, since the server counts the same code once."""
         query = urllib.parse.urlencode({"filename": filename, "entry": entry}, errors="replace")
-        return self._json(f"tasks/{_quoted(task)}/submit?{query}", "POST", content)
+        return self._json(SUBMISSION, f"tasks/{_quoted(task)}/submit?{query}", "POST", content)
 
     def submit(
         self,
@@ -76,9 +98,8 @@ class Server:
             waiting(state)
             time.sleep(pause := min(pause * 1.5, 2))
             try:
-                state = self._json(
-                    f"submissions/{state['id']:d}", patience=VERDICT_PATIENCE_SECONDS
-                )
+                path = f"submissions/{state['id']}"
+                state = self._json(SUBMISSION, path, patience=VERDICT_PATIENCE_SECONDS)
             except JudgeError as error:
                 kept = f"Submission {state['id']} was received, and will be judged."
                 raise JudgeError(f"{error} {kept}") from error
@@ -87,39 +108,24 @@ class Server:
 
     def _json(
         self,
+        keys: set[str],
         path: str,
         method: str = "GET",
-        body: bytes | None = None,
+        body: bytes = b"",
         patience: float = PATIENCE_SECONDS,
     ) -> Document:
-        return self._parsed(self._call(path, method, body, patience))
-
-    def _parsed(self, content: bytes) -> Document:
-        try:
-            document = json.loads(content)
-        except ValueError:
-            document = None
-        if not isinstance(document, dict):
-            raise FeatdojoError(f"{self.address} is not a featdojo contest. Check the address.")
+        document = _parsed(self._call(path, method, body, patience))
+        if not keys <= document.keys():
+            raise self._stranger()
         return document
 
     def _call(
-        self,
-        path: str,
-        method: str = "GET",
-        body: bytes | None = None,
-        patience: float = PATIENCE_SECONDS,
+        self, path: str, method: str = "GET", body: bytes = b"", patience: float = PATIENCE_SECONDS
     ) -> bytes:
-        request = urllib.request.Request(f"{self.address}/api/{path}", body, method=method)
-        request.add_unredirected_header("Authorization", f"Bearer {self._code}")
-        request.add_header("Content-Type", "application/octet-stream")
         give_up = time.monotonic() + patience
         while True:
             try:
-                with self._opener.open(request, timeout=TIMEOUT_SECONDS) as reply:
-                    return bytes(reply.read())
-            except urllib.error.HTTPError as error:
-                raise self._refusal(error) from None
+                return self._call_once(path, method, body)
             except (OSError, http.client.HTTPException) as error:
                 if time.monotonic() > give_up:
                     raise JudgeError(
@@ -128,15 +134,39 @@ class Server:
                     ) from error
             time.sleep(0.5)
 
-    def _refusal(self, reply: urllib.error.HTTPError) -> FeatdojoError:
-        with reply:
-            content = reply.read()
-        if reply.headers.get_content_type() == "application/json":
-            message = str(self._parsed(content).get("error"))
-        else:
-            message = f"{self.address} answered {reply.code} {reply.reason}. Check the address."
-        kind = JudgeError if reply.code >= 500 else Unusable if reply.code == 422 else FeatdojoError
-        return kind(message)
+    def _call_once(self, path: str, method: str, body: bytes) -> bytes:
+        headers = {
+            "Authorization": f"Bearer {self._code}",
+            "Content-Type": "application/octet-stream",
+            "Content-Length": str(len(body)),
+        }
+        # As a file, so that the timeout holds for each block and not for a whole slow upload.
+        url, file = f"{self.address}/api/{path}", io.BytesIO(body)
+        request = urllib.request.Request(url, file, headers, method=method)
+        with self._opener.open(request, timeout=TIMEOUT_SECONDS) as reply:
+            content: bytes = reply.read()
+        if reply.status == 200:
+            return content
+        if isinstance(message := _parsed(content).get("error"), str):
+            kind = JudgeError if reply.status >= 500 else FeatdojoError
+            raise (Unusable if reply.status == 422 else kind)(message)
+        if reply.status >= 500:  # from a proxy, perhaps while the server restarts
+            raise ConnectionError(f"{reply.status} {reply.reason}")
+        place = reply.headers["Location"]
+        raise self._stranger(f"It points to {place}." if place else f"It answered {reply.status}.")
+
+    def _stranger(self, answer: str = "") -> FeatdojoError:
+        words = f"{self.address} is not a featdojo contest. Check the address. {answer}"
+        return FeatdojoError(words.strip())
+
+
+def _parsed(content: bytes) -> Document:
+    """Empty, if this is no JSON object."""
+    try:
+        document = json.loads(content)
+    except (ValueError, RecursionError):
+        return {}
+    return document if isinstance(document, dict) else {}
 
 
 def version_warnings(overview: Document) -> list[str]:
@@ -152,17 +182,11 @@ def _quoted(task: str) -> str:
 
 def _base_address(address: str) -> str:
     """Any page's address will do, as copied from the browser."""
-    try:
-        parts = urllib.parse.urlsplit(
-            address.strip() if "://" in address else f"http://{address.strip()}"
-        )
-        parts.port  # noqa: B018 (it checks the port)
-        if (
-            parts.scheme in ("http", "https")
-            and parts.netloc.isprintable()
-            and (parts.hostname or "").encode("idna")
-        ):
-            return f"{parts.scheme}://{parts.netloc}"
-    except ValueError:
-        pass
+    typed = address.strip()
+    with contextlib.suppress(ValueError):  # also from reading the port, or encoding the name
+        url = urllib.parse.urlsplit(typed if "://" in typed else f"http://{typed}")
+        netloc, name = url.netloc.rpartition("@")[2], (url.hostname or "").encode("idna")
+        is_plain = netloc.isprintable() and not {" ", "%"} & set(netloc)
+        if url.scheme in ("http", "https") and name and url.port != 0 and is_plain:
+            return f"{url.scheme}://{netloc}"
     raise FeatdojoError(f'"{address}" is not an address like http://192.168.1.20:8000.')

@@ -141,11 +141,5 @@ def _submission_row(row: dict[str, Any], final_entry: int | None) -> list[str]:
     keys = [key for key in ("score", "private_score") if key in row]
     scores = ["" if row[key] is None else f"{row[key]:.4f}" for key in keys]
     mark = "final entry" if row["id"] == final_entry else ""
-    return [
-        str(row["id"]),
-        without_offset(row["received"]),
-        row["filename"],
-        verdict,
-        *scores,
-        mark,
-    ]
+    received = without_offset(row["received"])
+    return [str(row["id"]), received, row["filename"], verdict, *scores, mark]
