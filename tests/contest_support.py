@@ -13,8 +13,10 @@ from pathlib import Path
 from unittest import mock
 
 import msgspec
+from click.testing import CliRunner
 from support import SECRET, Kit
 
+from featdojo.cli.commands import featdojo
 from featdojo.contest import entering, roster
 from featdojo.contest.create import create_contest
 from featdojo.contest.folder import Contest
@@ -74,6 +76,13 @@ def hand_in(contest, name, code, task="diagonal", at=None):
 
 def judge_all(contest, sandbox):
     judge_waiting(contest, LocalBench(sandbox))
+
+
+def run_here(*arguments):
+    """A command's output. It runs in this process, which saves its imports; errors are raised."""
+    done = CliRunner().invoke(featdojo, list(map(str, arguments)), catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done.stdout
 
 
 def free_port():

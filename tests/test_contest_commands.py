@@ -4,7 +4,7 @@ import json
 import zipfile
 
 import pytest
-from contest_support import serving, tilted
+from contest_support import run_here, serving, tilted
 
 import featdojo
 from featdojo.contest.folder import Contest
@@ -52,30 +52,34 @@ def test_init_join_serve_submit_standings(kit):
     assert kit.json("score", "diagonal.featdojo", good)["score"] == 1.0
 
 
-def test_the_coachs_commands_without_a_server(round_, kit):
-    def contest(command, *arguments, **options):
-        return kit.run("contest", command, round_.folder, *arguments, **options)
+def test_the_coachs_commands_without_a_server(round_, kit, monkeypatch):
+    def contest(command, *arguments):
+        return run_here("contest", command, round_.folder, *arguments)
 
+    monkeypatch.chdir(kit.folder)
     round_.join("ana")
     forest = "from sklearn.ensemble import RandomForestClassifier\nRandomForestClassifier()\n"
     kit.write("usb/anna.py", forest + tilted(1))
-    assert 'Did you mean "ana"?' in contest("add", "diagonal", "usb", status=2).stderr
-    added = contest("add", "diagonal", "usb", "--join", "--trust", "--json").stdout
-    number = json.loads(added)["submissions"][0]["id"]
-    assert "Flag: The code uses RandomForestClassifier" in contest("show", number).stdout
-    assert "anna" in contest("flags").stdout
-    assert "0 would change" in contest("rejudge", number, "--trust").stdout
+    with pytest.raises(FeatdojoError, match='Did you mean "ana"'):
+        contest("add", "diagonal", "usb")
+    added = contest("add", "diagonal", "usb", "--join", "--trust", "--json")
+    assert json.loads(added)["submissions"][0]["id"] == 1
+    assert "Flag: The code uses RandomForestClassifier" in contest("show", 1)
+    assert "from baseline for diagonal" in contest("show", -1)
+    assert "anna" in contest("flags")
+    assert "0 would change" in contest("rejudge", 1, "--trust")
     contest("rejudge", "--apply")
-    contest("refund", number)
+    contest("refund", 1)
     contest("extend", "ana", "15m")
     contest("disqualify", "ana", "--reason", "phone")
     contest("code", "anna")
-    contest("publish", status=2)
+    with pytest.raises(FeatdojoError, match="publish anyway"):
+        contest("publish")
     contest("publish", "--anyway")
-    assert "refunded" in contest("submissions").stdout and "anna" not in contest("queue").stdout
+    assert "refunded" in contest("submissions") and "anna" not in contest("queue")
     contest("standings", "--final", "--csv", "a.csv", "--debrief", "a.html", "--feedback", "pages")
     assert (kit.folder / "pages" / "anna.html").is_file()
-    log = contest("log").stdout
+    log = contest("log")
     deeds = "Entered", "Rejudged 1", "Refunded", "15m of extra", "phone", "new code", "Published"
     assert all(deed in log for deed in deeds)
 
@@ -89,17 +93,11 @@ def test_init_refuses_what_is_unfair_and_leaves_nothing(kit, round_):
     assert "freeze" in refusal("rings", "--duration", "1h", "--freeze", "2h")
     assert "--trust" in refusal("rings", "--duration", "1h", env={"FEATDOJO_SANDBOX": "off"})
     assert [path.name for path in kit.folder.iterdir()] == [round_.folder.name]
-    arguments = [
-        "--task",
-        "diagonal",
-        "diabetes",
-        "--duration",
-        "1h",
-        "--allow-practice",
-        "--trust",
-    ]
-    kit.run("contest", "init", round_.folder, *arguments, status=2)
-    kit.run("contest", "init", "new", *arguments)
+    options = ["--task", "diagonal", "diabetes", "--duration", "1h", "--allow-practice", "--trust"]
+    kit.run("contest", "init", round_.folder, *options, status=2)
+    (kit.folder / "new").mkdir(0o755)
+    run_here("contest", "init", kit.folder / "new", *options)
+    assert (kit.folder / "new").stat().st_mode & 0o777 == 0o700  # it holds the test labels
     with Contest(kit.folder / "new") as new, round_.open() as old:
         assert new.tasks["diagonal"].fingerprint != old.tasks["diagonal"].fingerprint
 

@@ -1,6 +1,7 @@
 """Every route in every role and phase: who gets in, and what never comes out."""
 
 import io
+import json
 import re
 import time
 import zipfile
@@ -42,7 +43,7 @@ def requests(app, numbers):
     """Each route with each method, for each value that its parameters can usefully take."""
     values = {
         "task": ["diagonal", "rings", "nonsense"],
-        "number": [*numbers, 1, 2, 10**30],
+        "number": [*numbers, -1, -2, 10**30],
         "which": ["unfrozen", "final"],
         "kind": ["csv", "md", "html", "json", "css", "js"],
         "filename": ["site.js", "../../secret"],
@@ -226,6 +227,17 @@ def test_unusable_uploads_are_refused_and_cost_nothing(round_, filename, content
         api = ana.client.post(f"{url}?filename={filename}", data=content, headers=headers)
         assert (form.status_code, api.status_code) == (status, status)
         assert not submissions.listing(contest)
+
+
+def test_a_notebook_with_a_line_longer_than_the_limit_on_form_fields_is_taken(round_):
+    picture = {"output_type": "display_data", "data": {"image/png": "A" * (3 << 20)}}
+    cell = {"cell_type": "code", "source": tilted(1), "outputs": [picture]}
+    file = io.BytesIO(json.dumps({"nbformat": 4, "cells": [cell]}, indent=1).encode())
+    code = round_.join("ana")["ana"]
+    with round_.open() as contest:
+        ana = Visitor(create_app(Site(contest)), code)
+        ana.send("POST", "/tasks/diagonal/submit", file=(file, "a.ipynb"))
+        assert submissions.upload(contest, 1).count(b"A") >= 3 << 20
 
 
 def test_a_new_code_signs_the_old_session_out(played):

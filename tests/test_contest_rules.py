@@ -1,7 +1,6 @@
 """The rules of a contest: clock, quota, picks, freeze, queue, rejudge and publishing."""
 
 import shutil
-import sqlite3
 import time
 from datetime import timedelta
 
@@ -16,7 +15,6 @@ from support import submission
 
 from featdojo.contest import (
     boards,
-    clock,
     entering,
     judging,
     notices,
@@ -29,7 +27,7 @@ from featdojo.contest import (
 from featdojo.contest.create import divide
 from featdojo.contest.errors import NotFound, Refused
 from featdojo.contest.folder import Contest
-from featdojo.errors import FeatdojoError
+from featdojo.evaluator import cache
 from featdojo.evaluator.sandbox.launcher import Sandbox
 from featdojo.leaderboard.exports import board_json
 
@@ -227,32 +225,19 @@ def test_a_bad_roster_adds_nobody(contest, names):
     assert len(roster.everyone(contest)) == 3
 
 
-def test_a_contest_that_was_changed_or_is_newer_says_so(round_):
-    settings = round_.folder / "tasks/diagonal/task.toml"
-    settings.write_bytes(b"metric = 'balanced_accuracy'\n" + settings.read_bytes())
-    with pytest.raises(FeatdojoError, match="stored scores no longer fit"):
-        round_.open()
-    sqlite3.connect(round_.folder / "contest.sqlite").execute("PRAGMA user_version = 99")
-    with pytest.raises(FeatdojoError, match="newer featdojo"):
-        round_.open()
-
-
-def test_times_need_a_zone():
-    sofia = clock.parse_moment("2027-07-01 09:00", "Europe/Sofia")
-    assert sofia == clock.parse_moment("2027-07-01t06:00z")
-    assert (
-        clock.parse_duration("1H 30 min") == clock.parse_duration("1,5h") == timedelta(minutes=90)
-    )
-    for wrong, words in [
-        (lambda: clock.parse_moment("2027-07-01 09:00"), "no time zone"),
-        (lambda: clock.parse_moment("01/07/2027 09:00"), "year first"),
-        (lambda: clock.parse_moment("2027-10-31 03:30", "Europe/Sofia"), "clocks"),
-        (lambda: clock.parse_moment("2027-07-01 09:00", "Sofia"), "not a time zone"),
-        (lambda: clock.parse_duration("3"), "like 3h"),
-        (lambda: clock.parse_duration("-3h"), "like 3h"),
-    ]:
-        with pytest.raises(FeatdojoError, match=words):
-            wrong()
+def test_an_upgrade_of_scikit_learn_holds_publishing_until_a_rejudge(contest, sandbox, monkeypatch):
+    hand_in(contest, "ana", tilted(1))
+    judge_all(contest, sandbox)
+    assert "scikit-learn" not in " ".join(boards.cautions(contest))
+    monkeypatch.setitem(cache.versions(), "scikit-learn", "99.0")
+    hand_in(contest, "ben", tilted(1))
+    judge_all(contest, sandbox)
+    with pytest.raises(Refused, match=r"diagonal was judged with scikit-learn \S+ and 99\.0"):
+        boards.publish(contest)
+    rejudge.begin(contest, "diagonal")
+    judge_all(contest, sandbox)
+    rejudge.apply(contest)
+    assert "scikit-learn" not in " ".join(boards.cautions(contest))
 
 
 def test_a_dropped_task_holds_nothing_up(round_, contest, sandbox):
@@ -271,6 +256,8 @@ def test_collected_files_find_their_owner_but_namesakes_are_not_merged(contest):
         entering.add_collected(contest, "diagonal", files)
     entering.add_collected(contest, "diagonal", files[:1])
     assert [record.name for record in submissions.listing(contest)] == ["ben"]
+    _, codes = entering.add_collected(contest, "rings", [("dan\tö", files[0][1])], join=True)
+    assert list(codes) == [submissions.listing(contest)[-1].name] == ["dan ö"]
 
 
 def test_a_corrected_name_keeps_its_code_and_submissions(contest):

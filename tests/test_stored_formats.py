@@ -7,11 +7,9 @@ import time
 import zipfile
 
 import pytest
-from click.testing import CliRunner
-from contest_support import hand_in, judge_all, tilted
+from contest_support import hand_in, judge_all, run_here, tilted
 from support import ROOT, submission
 
-from featdojo import cli
 from featdojo.contest import boards, entering, notices, rejudge, roster, submissions
 from featdojo.contest.folder import Contest
 from featdojo.evaluator.judge import Judge
@@ -34,12 +32,6 @@ def unpacked(sandbox, tmp_path, monkeypatch):
     shutil.copy(STORED / "boxes.featdojo", tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("FEATDOJO_HOME", str(tmp_path / "home"))
-
-
-def run(*arguments):
-    done = CliRunner().invoke(cli.featdojo, arguments, catch_exceptions=False)
-    assert done.exit_code == 0, done.output
-    return done.stdout
 
 
 def assert_holds(now, then):
@@ -68,17 +60,17 @@ def test_tasks_and_handouts_score_as_they_did(sandbox):
 def test_a_home_draws_the_same_test_split_for_rank(tmp_path):
     for name, code in (("good.py", GOOD), ("weak.py", WEAK)):
         (tmp_path / name).write_text(code, encoding="utf-8")
-    ranked = json.loads(run("rank", "boxes", "good.py", "weak.py", "--trust", "--json"))
+    ranked = json.loads(run_here("rank", "boxes", "good.py", "weak.py", "--trust", "--json"))
     assert_holds(ranked["entries"], PRINTED["rank"]["entries"])
 
 
 def test_a_history_keeps_its_runs_and_hints_and_goes_on_comparing(tmp_path):
     for task, history in PRINTED["history"].items():
-        assert_holds(json.loads(run("history", task, "--json"))["runs"], history["runs"])
-    assert run("history", "boxes.featdojo", "--show", "best").strip() == GOOD.strip()
-    assert "Hint 3" in run("hint", "diagonal") and "Hint 2" in run("hint", "boxes")
+        assert_holds(json.loads(run_here("history", task, "--json"))["runs"], history["runs"])
+    assert run_here("history", "boxes.featdojo", "--show", "best").strip() == GOOD.strip()
+    assert "Hint 3" in run_here("hint", "diagonal") and "Hint 2" in run_here("hint", "boxes")
     (tmp_path / "new.py").write_text(tilted(1), encoding="utf-8")
-    scored = json.loads(run("score", "diagonal", "new.py", "--json"))
+    scored = json.loads(run_here("score", "diagonal", "new.py", "--json"))
     assert_holds(scored, {"run": 3, "best": {"run": 2, "better": True, "beyond_noise": True}})
 
 
@@ -92,15 +84,15 @@ def test_a_history_keeps_its_runs_and_hints_and_goes_on_comparing(tmp_path):
     ],
 )
 def test_a_contest_prints_what_it_did(name, command):
-    printed = json.loads(run("contest", *command, "round", "--json"))
+    printed = json.loads(run_here("contest", *command, "round", "--json"))
     for flag in printed.get("flags", []):  # its wording is free to change
         flag["evidence"] = PRINTED["flags"]["flags"][0]["evidence"]
     assert_holds(printed, PRINTED[name])
 
 
 def test_a_contest_keeps_its_people_files_and_notices(tmp_path):
-    assert run("contest", "log", "round").splitlines() == PRINTED["log"]
-    assert "on test" in run("contest", "show", "round", "15")
+    assert run_here("contest", "log", "round").splitlines() == PRINTED["log"]
+    assert "on test" in run_here("contest", "show", "round", "15")
     with Contest(tmp_path / "round") as contest:
         assert notices.announcements(contest)[0].text == "Größe is German for size."
         assert [(c.extra_seconds, c.disqualified) for c in roster.everyone(contest)[2:]] == [

@@ -13,12 +13,13 @@ def migrate(database: sqlite3.Connection, migrations: Sequence[Sequence[str]]) -
     if _version(database) > len(migrations):
         raise NewerSchema
     if _version(database) < len(migrations):
-        database.execute("BEGIN IMMEDIATE")
-        for version in range(_version(database), len(migrations)):
-            for statement in migrations[version]:
-                database.execute(statement)
-            database.execute(f"PRAGMA user_version = {version + 1}")
-        database.commit()
+        with database:  # commits, or rolls back
+            database.execute("BEGIN IMMEDIATE")
+            # Asked again, since another process may have done it while this one waited.
+            for version in range(_version(database), len(migrations)):
+                for statement in migrations[version]:
+                    database.execute(statement)
+                database.execute(f"PRAGMA user_version = {version + 1}")
 
 
 def _version(database: sqlite3.Connection) -> int:

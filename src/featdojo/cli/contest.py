@@ -13,6 +13,7 @@ import click
 from featdojo.cli import contest_jury, contest_submissions
 from featdojo.cli.board_options import Outputs, judging_options, output_options, output_path
 from featdojo.cli.contest_jury import folder_argument, with_contest
+from featdojo.cli.files import write_output
 from featdojo.cli.options import json_option
 from featdojo.cli.output import say, say_json, say_table
 from featdojo.errors import FeatdojoError
@@ -164,8 +165,7 @@ def join(
         if html:
             from featdojo.web.codes import codes_page
 
-            html.parent.mkdir(parents=True, exist_ok=True)
-            html.write_text(codes_page(contest, codes), encoding="utf-8")
+            write_output(html, codes_page(contest, codes).encode())
     if as_json:
         say_json(codes)
     else:
@@ -190,6 +190,8 @@ def serve(
         say(f"{contest.settings.title} is at {' and '.join(addresses)}", bold=True)
         if host in ("127.0.0.1", "localhost", "::1"):
             say("Only this computer can reach it. For the classroom, add --host 0.0.0.0.")
+        else:
+            say("In WSL2 or a container, the class needs the outer address: see docs/coach.md.")
         say("Sign in with your coach's code to run it. Ctrl-C stops the server and loses nothing.")
 
     logging.basicConfig(format="%(asctime)s %(message)s")

@@ -50,11 +50,8 @@ def extend(contest: "Contest", name: str, duration: str) -> None:
     """Let NAME submit for DURATION past the end. 0m takes that back."""
     from featdojo.contest import clock, roster
 
-    say(
-        roster.give_extra_time(
-            contest, roster.by_name(contest, name), clock.parse_duration(duration)
-        )
-    )
+    extra = clock.parse_duration(duration)
+    say(roster.give_extra_time(contest, roster.by_name(contest, name), extra))
 
 
 @click.command()
@@ -101,11 +98,10 @@ def code(contest: "Contest", name: str | None, coach: bool) -> None:
 
     if coach == bool(name):
         raise FeatdojoError("Give a contestant's NAME, or --coach for your own code.")
-    say(
-        roster.new_code(contest, roster.by_name(contest, name))
-        if name
-        else roster.new_coach_code(contest)
-    )
+    if name:
+        say(roster.new_code(contest, roster.by_name(contest, name)))
+    else:
+        say(roster.new_coach_code(contest))
 
 
 @click.command()

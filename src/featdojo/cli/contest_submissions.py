@@ -31,7 +31,7 @@ def _judge_queue(contest: "Contest", jobs: int | None, trust: bool, scheduler: s
                 if seated:
                     with open_bench(scheduler, trust=trust) as bench:
                         return judging.judge_waiting(contest, bench, jobs, advance)
-            time.sleep(0.2)
+            time.sleep(0.1)
             for job in ours - set(queue.waiting(contest)):
                 ours.remove(job)
                 advance()
@@ -48,20 +48,12 @@ def _say_records(contest: "Contest", records: list["Record"], as_json: bool) -> 
         ]
         say_json({"submissions": rows})
         return
-    table = [
-        [
-            *(
-                str(r.id),
-                without_offset(contest.settings.shown(r.received)),
-                r.name,
-                r.task,
-                r.filename,
-            ),
-            r.label + ", picked" * r.picked + ", refunded" * r.refunded,
-            "" if r.public_score is None else f"{r.public_score:.4f}",
-        ]
-        for r in records
-    ]
+    table = []
+    for r in records:
+        received = without_offset(contest.settings.shown(r.received))
+        verdict = r.label + ", picked" * r.picked + ", refunded" * r.refunded
+        score = "" if r.public_score is None else f"{r.public_score:.4f}"
+        table.append([str(r.id), received, r.name, r.task, r.filename, verdict, score])
     say_table([">Number", "Received", "Name", "Task", "File", "Verdict", ">Public"], table)
 
 
@@ -88,10 +80,8 @@ def add(
     from featdojo.contest import clock, entering, submissions
     from featdojo.leaderboard.entries import collect
 
-    task, received = (
-        contest.task(task_name).task,
-        clock.parse_moment(at).timestamp() if at else None,
-    )
+    task = contest.task(task_name).task
+    received = clock.parse_moment(at).timestamp() if at else None
     collection = collect(paths, task)
     if name and len(collection.entries) > 1:
         raise FeatdojoError(f"--name is for one entry, and these are {len(collection.entries)}.")
@@ -136,7 +126,7 @@ def show_queue(contest: "Contest", judge: bool, as_json: bool, **judging: Any) -
     _say_records(contest, [submissions.find(contest, job.submission) for job in jobs], as_json)
 
 
-@click.command()
+@click.command(context_settings={"ignore_unknown_options": True})  # for negative numbers
 @with_contest
 @click.argument("number", type=int)
 def show(contest: "Contest", number: int) -> None:
@@ -144,16 +134,11 @@ def show(contest: "Contest", number: int) -> None:
     from featdojo.contest import rejudge, submissions
 
     record = submissions.find(contest, number)
-    say(
-        f"{record.filename} from {record.name} for {record.task}: {rejudge.outcome(record)}",
-        bold=True,
-    )
+    outcome = rejudge.outcome(record)
+    say(f"{record.filename} from {record.name} for {record.task}: {outcome}", bold=True)
     if result := submissions.result(contest, record, "public"):
-        for text in (
-            result.sealed.message or result.message,
-            *result.warnings,
-            *result.sealed.warnings,
-        ):
+        sealed = result.sealed
+        for text in (sealed.message or result.message, *result.warnings, *sealed.warnings):
             if text:
                 say(text, fg="yellow")
     for flag in submissions.own_flags(contest, record):

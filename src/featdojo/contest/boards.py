@@ -12,6 +12,7 @@ from featdojo.contest.folder import Contest, FrozenTask, Part
 from featdojo.contest.notices import audit
 from featdojo.contest.submissions import Record
 from featdojo.evaluator.result import Result
+from featdojo.evaluator.submission import Submission
 from featdojo.leaderboard.flags import Flag, find_flags
 from featdojo.leaderboard.standings import BASELINE, REFERENCE, Board, TaskResults, standings
 from featdojo.tasks import Metric
@@ -22,20 +23,18 @@ def live_board(contest: Contest, *, unfrozen: bool = False) -> Board:
     with contest.db.reading():
         freeze = None if unfrozen or contest.published else contest.settings.freeze
         cutoff = freeze.timestamp() if freeze else math.inf
-        return board_of(contest, submissions.select(contest, _SHOWN, cutoff), "public")
+        shown = submissions.select(contest, "s.contestant IS NULL OR s.received < ?", cutoff)
+        return _board(contest, shown, "public")
 
 
 def final_board(contest: Contest, records: Sequence[Record] | None = None) -> Board:
     """Each final entry's private score, and the places gained since the whole live board."""
     with contest.db.reading():
-        records = records or submissions.select(contest, "1")
-        live, final = board_of(contest, records, "public"), board_of(contest, records, "private")
+        records = records or submissions.select(contest)
+        live, final = _board(contest, records, "public"), _board(contest, records, "private")
     before = {line.name: line.rank for line in live.ranked}
     moved = {e.name: (before.get(e.name) or 0) - (e.rank or 0) for e in final.ranked}
     return replace(final, extra={**final.extra, "Movement": moved})
-
-
-_SHOWN = "s.contestant IS NULL OR s.received < ?"
 
 
 def counted(records: Iterable[Record], metric: Metric, *, final: bool) -> Record | None:
@@ -49,7 +48,7 @@ def counted(records: Iterable[Record], metric: Metric, *, final: bool) -> Record
     return judged[-1] if judged else None
 
 
-def board_of(contest: Contest, records: Sequence[Record], part: Part) -> Board:
+def _board(contest: Contest, records: Sequence[Record], part: Part) -> Board:
     names = [c.name for c in roster.everyone(contest) if not c.disqualified]
     chosen = _entries(contest, records, final=part == "private")
     tasks = [_task_results(contest, f, records, chosen, part) for f in contest.tasks.values()]
@@ -91,21 +90,23 @@ def _task_results(
 
 def flags(contest: Contest) -> list[tuple[str, Flag]]:
     """Each task's flags on the final entries."""
+
+    def judged(some: Iterable[Record], task: str) -> list[tuple[str, Submission, Result]]:
+        return [
+            (record.name, submissions.program(contest, record.id), result)
+            for record in some
+            if record.task == task and (result := submissions.result(contest, record, "public"))
+        ]
+
     with contest.db.reading():
-        records = submissions.select(contest, "1")
-        groups = _entries(contest, records, final=True), [r for r in records if not r.contestant]
-        found = []
-        for name, frozen in contest.tasks.items():
-            entries, bundled = (
-                [
-                    (r.name, submissions.program(contest, r.id), result)
-                    for r in group
-                    if r.task == name and (result := submissions.result(contest, r, "public"))
-                ]
-                for group in groups
-            )
-            found += [(name, flag) for flag in find_flags(frozen.task, entries, bundled)]
-    return found
+        records = submissions.select(contest)
+        entries = _entries(contest, records, final=True)
+        bundled = [record for record in records if not record.contestant]
+        return [
+            (name, flag)
+            for name, frozen in contest.tasks.items()
+            for flag in find_flags(frozen.task, judged(entries, name), judged(bundled, name))
+        ]
 
 
 def cautions(contest: Contest) -> list[str]:
@@ -120,7 +121,25 @@ def cautions(contest: Contest) -> list[str]:
     if failed := submissions.select(contest, "j.verdict = 'judge_error'"):
         ids = ", ".join(str(record.id) for record in failed[:10]) + ", …" * (len(failed) > 10)
         notes.append(f"Submissions with a judge error, which a rejudge would score: {ids}.")
+    for task in contest.tasks:
+        if len(used := _scikit_learn_versions(contest, task)) > 1:
+            notes.append(
+                f"{task} was judged with scikit-learn {' and '.join(sorted(used))}, whose scores "
+                "may differ. Rejudge all its submissions, so that everyone is scored alike."
+            )
     return notes
+
+
+def _scikit_learn_versions(contest: Contest, task: str) -> set[str]:
+    """Those of the task's oldest and newest score. An upgrade in between makes them differ."""
+    (ends,) = contest.db.rows(
+        "SELECT min(j.id), max(j.id) FROM judgements j JOIN submissions s ON s.id = j.submission "
+        "WHERE s.task = ? AND j.verdict = 'ok' AND NOT j.preview",
+        task,
+    )
+    records = submissions.select(contest, "j.id IN (?, ?)", *ends)
+    results = (submissions.result(contest, record, "public") for record in records)
+    return {result.provenance.versions["scikit-learn"] for result in results if result}
 
 
 def publish(contest: Contest, *, anyway: bool = False) -> str:
@@ -131,8 +150,6 @@ def publish(contest: Contest, *, anyway: bool = False) -> str:
         if not contest.started:
             raise Refused("The contest has not started.")
         if (notes := cautions(contest)) and not anyway:
-            raise Refused(
-                " ".join([*notes, "Wait, or publish anyway, which ends the contest now."])
-            )
+            raise Refused(" ".join([*notes, "To end the contest now regardless, publish anyway."]))
         contest.db.rows("UPDATE contest SET published = ?", time.time())
         return audit(contest, " ".join(["Published the final board.", *notes]))

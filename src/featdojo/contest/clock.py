@@ -1,10 +1,11 @@
 """Durations and moments, as a coach types and reads them."""
 
+import functools
 import re
 from datetime import datetime, timedelta, timezone
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo, available_timezones
 
-from featdojo.errors import FeatdojoError
+from featdojo.errors import FeatdojoError, did_you_mean
 
 LONGEST = timedelta(days=3660)
 _UNITS = {
@@ -14,12 +15,13 @@ _UNITS = {
     1: ("s", "sec", "secs", "second", "seconds"),
 }
 _SECONDS = {name: seconds for seconds, names in _UNITS.items() for name in names}
-_PART = re.compile(r"\s*(\d{1,9}(?:[.,]\d{1,3})?)\s*([a-z]+)\s*")
+_PART = re.compile(r"(\d{1,9}(?:[.,]\d{1,3})?) ?([a-z]+) ?")
 
 
 def parse_duration(text: str) -> timedelta:
-    parts = _PART.findall(text.lower())
-    if not parts or _PART.sub("", text.lower()) or any(unit not in _SECONDS for _, unit in parts):
+    typed = " ".join(text.lower().split())
+    parts = _PART.findall(typed)
+    if not parts or _PART.sub("", typed) or any(unit not in _SECONDS for _, unit in parts):
         raise FeatdojoError(f'"{text}" is not a duration. Write it like 3h, 90m or 1h30m.')
     seconds = sum(float(number.replace(",", ".")) * _SECONDS[unit] for number, unit in parts)
     if seconds > LONGEST.total_seconds():
@@ -30,13 +32,12 @@ def parse_duration(text: str) -> timedelta:
 def parse_moment(text: str, zone: str | None = None) -> datetime:
     """A moment with a fixed offset. Without a time zone it would be a different one everywhere."""
     try:
-        moment = datetime.fromisoformat(text.strip().upper())
+        moment = datetime.fromisoformat(_as_iso(text))
     except ValueError:
         raise FeatdojoError(
             f'"{text}" is not a time. Write it year first, like "2027-03-06 09:00+01:00".'
         ) from None
-    if not 1970 < moment.year < 9000:
-        raise FeatdojoError(f'Check the year in "{text}".')
+    check_moment(moment)
     if moment.tzinfo:
         return moment
     if zone is None:
@@ -52,11 +53,30 @@ def parse_moment(text: str, zone: str | None = None) -> datetime:
     return moment.replace(tzinfo=timezone(offset))
 
 
+def _as_iso(text: str) -> str:
+    """People write 9:00 for 09:00, UTC for Z, and a space before the offset."""
+    text = " ".join(text.upper().split())
+    if re.match(r"\d{4}-\d\d-\d\d ?[+-]", text):  # Python would read that offset as the time
+        raise ValueError(text)
+    text = re.sub(r"(?<=\d[ T])(?=\d:)", "0", text)
+    return re.sub(r" ?UTC$", "Z", re.sub(r" (?=[+-]|Z$)", "", text))
+
+
+def check_moment(moment: datetime) -> None:
+    """Refuse what could not be shown, or not be written into `contest.toml`."""
+    if not 1972 < moment.year < 9000:
+        raise FeatdojoError(f'Check the year in "{shown(moment)}".')
+    if (moment.utcoffset() or timedelta()) % timedelta(minutes=1):
+        raise FeatdojoError(f'Check the offset in "{shown(moment)}".')
+
+
+@functools.cache
 def find_zone(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise FeatdojoError(f'"{name}" is not a time zone, such as Europe/Sofia or UTC.') from None
+    known = {zone.casefold(): zone for zone in available_timezones()}
+    if zone := known.get(name.strip().replace(" ", "_").casefold()):
+        return ZoneInfo(zone)
+    close = did_you_mean(name, known.values())
+    raise FeatdojoError(f'"{name}" is not a time zone, such as Europe/Sofia or UTC.{close}')
 
 
 def shown(moment: datetime) -> str:

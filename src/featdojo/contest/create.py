@@ -1,7 +1,7 @@
 """Making a contest's folder: frozen tasks, fresh test splits, and judged landmarks."""
 
+import contextlib
 import time
-import zipfile
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -23,7 +23,7 @@ from featdojo.leaderboard.combine import name_key
 from featdojo.leaderboard.standings import fingerprint
 from featdojo.practice.workspace import workspace_files
 from featdojo.tasks import Task
-from featdojo.tasks.handout import public_documents
+from featdojo.tasks.handout import public_documents, zipped
 from featdojo.tasks.spec import Landmarks
 from featdojo.tasks.splits import derive_seed, load_data
 from featdojo.tasks.storage import Array, write_split
@@ -52,12 +52,10 @@ def create_contest(
         secret = home.new_secret()
         home.write_atomically(draft / "secret", secret)
         write_settings(draft, settings())
-        database = Database(draft, create=True)
-        with database.writing():
+        with contextlib.closing(Database(draft, create=True)) as database, database.writing():
             database.rows("INSERT INTO contest VALUES (0, '', NULL)")
             for task in tasks:
                 _freeze(task, draft / "tasks" / task.name, database, secret, public_share)
-        database.close()
         with Contest(draft) as contest:
             marks = [_enter_solutions(contest, frozen) for frozen in contest.tasks.values()]
             judging.judge_waiting(contest, bench)
@@ -66,6 +64,8 @@ def create_contest(
             notices.audit(contest, f"Made the contest with {', '.join(contest.tasks)}.")
             code = roster.new_coach_code(contest)
         write_settings(draft, settings())
+        if folder.is_dir():  # an empty folder that was there stays, in place of the draft
+            folder.chmod(0o700)
     return code
 
 
@@ -124,6 +124,5 @@ def _landmarks(contest: Contest, task: Task, ids: dict[str, int]) -> Landmarks:
 def _write_workspace(frozen: FrozenTask, landmarks: Landmarks) -> None:
     files = workspace_files(frozen.task, landmarks)
     frozen.statement.write_bytes(files["statement.md"])
-    with zipfile.ZipFile(frozen.workspace, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, content in files.items():
-            archive.writestr(f"{frozen.task.name}_workspace/{name}", content)
+    in_folder = {f"{frozen.task.name}_workspace/{name}": file for name, file in files.items()}
+    frozen.workspace.write_bytes(zipped(in_folder, compresslevel=1))

@@ -1,4 +1,7 @@
-"""The contest's SQLite file. Times are seconds since 1970, by the judge's clock."""
+"""The contest's SQLite file. Times are seconds since 1970, by the judge's clock.
+
+Queries must do without RETURNING: Linux systems that are still in use ship SQLite 3.34.
+"""
 
 import contextlib
 import sqlite3
@@ -13,6 +16,7 @@ from featdojo.schema import NewerSchema, migrate
 
 FILE = "contest.sqlite"
 BUSY_SECONDS = 30
+RESTORE = "Restore the contest's folder from a backup."
 
 # One list of statements for each version of the schema. A later release appends its own.
 MIGRATIONS = [
@@ -76,6 +80,13 @@ MIGRATIONS = [
         "CREATE TABLE audit (id INTEGER PRIMARY KEY, time REAL NOT NULL, text TEXT NOT NULL)",
     ],
 ]
+_SETTINGS = (
+    "foreign_keys = ON",
+    "synchronous = FULL",  # a commit is on the disk when it returns
+    "fullfsync = ON",  # on macOS too
+    # The files then only grow at the end while the contest is open, so any copy is a sound backup.
+    "wal_autocheckpoint = 0",
+)
 
 
 class Database:
@@ -84,73 +95,84 @@ class Database:
     def __init__(self, folder: Path, *, create: bool = False) -> None:
         self._path = folder / FILE
         self._local = threading.local()
-        self._connections: list[sqlite3.Connection] = []
+        self._opened: list[tuple[sqlite3.Connection, threading.RLock]] = []
         self._writer = threading.RLock()  # a fair wait, where SQLite's own would poll
-        if not create and not (self._path.is_file() and self._path.stat().st_size):
-            raise FeatdojoError(f"{self._path} is missing or empty. Restore it from a backup.")
-        with self._explained():
-            self._connection.execute("PRAGMA journal_mode = WAL")
-            migrate(self._connection, MIGRATIONS)
-
-    @property
-    def _connection(self) -> sqlite3.Connection:
-        if not hasattr(self._local, "connection"):
-            new = sqlite3.connect(
-                self._path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
-            )
-            self._connections.append(new)
-            new.row_factory = sqlite3.Row
-            # FULL: a commit is on the disk when it returns. With no checkpoint while the contest is
-            # open, its files only grow at the end, so a copy taken at any moment is a sound backup.
-            for setting in ("synchronous = FULL", "wal_autocheckpoint = 0", "foreign_keys = ON"):
-                new.execute(f"PRAGMA {setting}")
-            self._local.connection = new
-        connection: sqlite3.Connection = self._local.connection
-        return connection
+        if not create and not (self._path.is_file() and self.value("PRAGMA user_version")):
+            raise FeatdojoError(f"{self._path} is missing or empty. {RESTORE}")
+        with self._connection() as connection:
+            connection.execute("PRAGMA journal_mode = WAL")
+            migrate(connection, MIGRATIONS)
 
     def rows(self, query: str, *values: Any) -> list[sqlite3.Row]:
-        with self._explained():
-            return self._connection.execute(query, values).fetchall()
+        with self._connection() as connection:
+            return connection.execute(query, values).fetchall()
 
     def value(self, query: str, *values: Any) -> Any:
         """The first column of the first row, or None."""
         rows = self.rows(query, *values)
         return rows[0][0] if rows else None
 
-    @contextlib.contextmanager
-    def reading(self) -> Iterator[None]:
+    def reading(self) -> contextlib.AbstractContextManager[object]:
         """Queries within see the contest at one moment."""
-        with self._transaction("BEGIN"):
-            yield
+        return self._transaction("BEGIN")
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:
         """All or nothing. Other writers wait, so what is read within stays true."""
-        with self._writer, self._transaction("BEGIN IMMEDIATE"):
-            before = self._connection.total_changes
+        with self._writer, self._transaction("BEGIN IMMEDIATE") as connection:
+            before = connection.total_changes
             yield
-            if self._connection.total_changes > before:
-                self.rows("UPDATE contest SET revision = revision + 1")
+            if connection.total_changes > before:
+                connection.execute("UPDATE contest SET revision = revision + 1")
+
+    def close(self) -> None:
+        """Waits for other threads' transactions: closing a connection in use crashes Python."""
+        for connection, in_use in self._opened:
+            with in_use:
+                connection.close()
 
     @contextlib.contextmanager
-    def _transaction(self, begin: str) -> Iterator[None]:
-        with self._explained():
-            if self._connection.in_transaction:
-                yield
+    def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
+        with self._connection() as connection:
+            if connection.in_transaction:
+                yield connection
                 return
-            with self._connection:  # commits, or rolls back
-                self._connection.execute(begin)
-                yield
+            with connection:  # commits, or rolls back
+                connection.execute(begin)
+                yield connection
 
     @contextlib.contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        """This thread's connection. SQLite's errors within are put into words."""
         try:
-            yield
+            if not hasattr(self._local, "own"):
+                self._local.own = _connect(self._path), threading.RLock()
+                self._opened.append(self._local.own)
+            connection, in_use = self._local.own
+            with in_use:
+                yield connection
         except NewerSchema:
             raise FeatdojoError(f"{self._path} is from a newer featdojo. Upgrade it.") from None
         except sqlite3.Error as error:
-            raise StorageError(f"The contest's database cannot be used: {error}.") from error
+            raise StorageError(f"Cannot use {self._path}: {error}. {_remedy(error)}") from error
 
-    def close(self) -> None:
-        for connection in self._connections:
-            connection.close()
+
+def _connect(path: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+    )
+    connection.row_factory = sqlite3.Row
+    for setting in _SETTINGS:
+        connection.execute(f"PRAGMA {setting}")
+    return connection
+
+
+def _remedy(error: sqlite3.Error) -> str:
+    match getattr(error, "sqlite_errorcode", 0) & 0xFF:  # the low byte is the kind of error
+        case sqlite3.SQLITE_BUSY:
+            return "Close the program that has it open."
+        case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN:
+            return "Even to read it, copy the whole folder to a place where you can write."
+        case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR | sqlite3.SQLITE_PROTOCOL:
+            return "The folder must be on a local disk that has room."
+    return RESTORE

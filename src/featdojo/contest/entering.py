@@ -144,6 +144,7 @@ def add_collected(
 
     Returns the receipts and, with `join`, the codes of those who were not on the roster.
     """
+    entries = [(roster.tidy_name(name), submission) for name, submission in entries]
     keys = Counter(name_key(name) for name, _ in entries)
     if alike := [name for name, _ in entries if keys[name_key(name)] > 1]:
         raise Refused(
@@ -161,7 +162,7 @@ def add_collected(
         codes = roster.join(contest, strangers) if strangers else {}
         owners = {name_key(c.name): c for c in roster.everyone(contest)}
         receipts = {
-            name: _add(contest, owners[name_key(one_line(name))], task, submission, at)
+            name: _add(contest, owners[name_key(name)], task, submission, at)
             for name, submission in entries
         }
     return receipts, codes

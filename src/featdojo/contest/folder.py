@@ -14,14 +14,14 @@ from typing import Literal, Self
 
 import msgspec
 
-from featdojo.contest.database import Database
+from featdojo.contest.database import RESTORE, Database
 from featdojo.contest.errors import NotFound
 from featdojo.contest.settings import Settings, read_settings
 from featdojo.errors import FeatdojoError, did_you_mean
 from featdojo.evaluator.predictions import unpack
 from featdojo.home import SECRET_BYTES
 from featdojo.leaderboard.combine import name_key
-from featdojo.tasks import Task, load_task
+from featdojo.tasks import Level, Task, load_task
 from featdojo.tasks.splits import TaskData
 from featdojo.tasks.storage import Array, read_split
 
@@ -60,13 +60,20 @@ def scoring(task: Task) -> str:
     return msgspec.json.encode([spec.metric, spec.classes, spec.targets, spec.levels]).decode()
 
 
+def _is_scored_as(task: Task, stored: str) -> bool:
+    """By meaning, not by text: a later release may give levels a new field with a default."""
+    shape = tuple[str, list[str], list[str], list[Level]]
+    then, now = (msgspec.json.decode(text, type=shape) for text in (stored, scoring(task)))
+    return bool(then == now)
+
+
 class Contest:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
         self.settings: Settings = read_settings(folder)
         self._secret = (folder / "secret").read_bytes()
         if len(self._secret) != SECRET_BYTES:
-            raise FeatdojoError(f"{folder / 'secret'} is damaged. Restore it from a backup.")
+            raise FeatdojoError(f"{folder / 'secret'} is damaged. {RESTORE}")
         self.db = Database(self.folder)
         self.tasks = {name: self._frozen(name) for name in self.settings.tasks}
 
@@ -81,7 +88,7 @@ class Contest:
         if not rows:
             raise FeatdojoError(f'contest.toml lists "{name}", but tasks are added only by `init`.')
         task, row = load_task(self.folder / "tasks" / name), rows[0]
-        if scoring(task) != row["scoring"]:
+        if not _is_scored_as(task, row["scoring"]):
             raise FeatdojoError(
                 f"The levels, metric or classes in {task.folder / 'task.toml'} were changed, so "
                 "stored scores no longer fit. Change them back; only limits and texts may differ."
@@ -91,14 +98,14 @@ class Contest:
 
     def task(self, name: str) -> FrozenTask:
         """By its name in the contest. A path or handout of that name will do."""
-        spellings = {name_key(known): known for known in self.tasks}
-        found = spellings.get(name_key(Path(name).name).removesuffix(" featdojo"))
-        if not (found := name if name in self.tasks else found):
-            raise NotFound(
-                f'This contest has no task "{name}".{did_you_mean(name, self.tasks)} '
-                f"Its tasks: {', '.join(self.tasks)}."
-            )
-        return self.tasks[found]
+        spellings = {name_key(known): frozen for known, frozen in self.tasks.items()}
+        meant = name_key(Path(name).name).removesuffix(" featdojo")
+        if found := self.tasks.get(name) or spellings.get(meant):
+            return found
+        raise NotFound(
+            f'This contest has no task "{name}".{did_you_mean(name, self.tasks)} '
+            f"Its tasks: {', '.join(self.tasks)}."
+        )
 
     def keyed_hash(self, purpose: str, text: str = "") -> str:
         return hmac.new(self._secret, f"{purpose}\0{text!a}".encode(), "sha256").hexdigest()

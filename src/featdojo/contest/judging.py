@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from msgspec.structs import replace
 
 from featdojo.contest import queue, submissions
-from featdojo.contest.folder import Contest, Part
+from featdojo.contest.folder import Contest
 from featdojo.contest.queue import Job
 from featdojo.errors import FeatdojoError, JudgeError
 from featdojo.evaluator.bench import Bench
@@ -29,16 +29,18 @@ TROUBLE_SECONDS = 2
 @contextlib.contextmanager
 def judges_seat(contest: Contest) -> Iterator[bool]:
     """Whether this process may judge. The system frees the seat when its holder dies."""
-    with contextlib.closing(sqlite3.connect(contest.folder / "judge.lock", timeout=0)) as lock:
+    path, seated = contest.folder / "judge.lock", True
+    with contextlib.ExitStack() as held:
         try:
+            # With no wait at all, two that start together could both be turned away.
+            lock = held.enter_context(contextlib.closing(sqlite3.connect(path, timeout=0.1)))
             lock.execute("PRAGMA journal_mode = OFF")
             lock.execute("BEGIN EXCLUSIVE")
-        except sqlite3.OperationalError as error:
+        except sqlite3.Error as error:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise FeatdojoError(f"Cannot lock {contest.folder}: {error}.") from error
+                advice = "It holds nothing: if no server runs, delete it."
+                raise FeatdojoError(f"Cannot lock {path}: {error}. {advice}") from error
             seated = False
-        else:
-            seated = True
         yield seated
 
 
@@ -136,14 +138,8 @@ class Workers:
             result = self._evaluate(job, submission)
             if result.verdict is not Verdict.JUDGE_ERROR or not wait or self._stopped.wait(wait):
                 break
-        frozen = self._contest.tasks[job.task]
-        result = replace(result, cached=False)  # that would tell of somebody else's submission
-        parts: dict[Part, Result] = {
-            part: restrict(frozen.task, result, frozen.y, frozen.rows(part))
-            for part in ("public", "private")
-        }
         if not self._stopped.is_set():
-            self._record(job, parts["public"], parts["private"])
+            self._record(job, result)
             self.trouble = ""
             self._advance()
 
@@ -155,15 +151,20 @@ class Workers:
             log.error("Submission %s: %r", job.submission, error)
             return judge.failure(submission, JudgeError("please tell your coach."))
 
-    def _record(self, job: Job, public: Result, private: Result) -> None:
-        db, packed = self._contest.db, [submissions.pack_result(r) for r in (public, private)]
+    def _record(self, job: Job, result: Result) -> None:
+        db, frozen = self._contest.db, self._contest.tasks[job.task]
+        result = replace(result, cached=False)  # that would tell of somebody else's submission
+        public = restrict(frozen.task, result, frozen.y, frozen.rows("public"))
+        private = restrict(frozen.task, result, frozen.y, frozen.rows("private"))
+        packed = submissions.pack_result(public), submissions.pack_result(private)
         with db.writing():
-            if not db.value(
-                "UPDATE judgements SET verdict = ?, public_score = ?, private_score = ? "
-                "WHERE id = ? AND verdict IS NULL RETURNING id",
-                *(public.verdict.value, public.score, private.score, job.judgement),
-            ):
+            if not db.value("SELECT verdict IS NULL FROM judgements WHERE id = ?", job.judgement):
                 return  # a rejudge that was discarded meanwhile
+            db.rows(
+                "UPDATE judgements SET verdict = ?, public_score = ?, private_score = ? "
+                "WHERE id = ?",
+                *(public.verdict.value, public.score, private.score, job.judgement),
+            )
             db.rows("INSERT INTO results VALUES (?, ?, ?)", job.judgement, *packed)
             if public.verdict is Verdict.JUDGE_ERROR and not job.preview:
                 db.rows("UPDATE submissions SET refunded = 1 WHERE id = ?", job.submission)

@@ -29,13 +29,13 @@ def begin(
 ) -> int:
     """Queue these submissions again, in place of any earlier preview. Returns how many."""
     with contest.db.writing():
-        records = [submissions.find(contest, n) for n in set(ids)] or submissions.select(
-            contest, "1"
-        )
-        names = [contest.task(task).task.name] if task else contest.tasks
-        records = [r for r in records if r.task in names and r.verdict]
-        if failed:
-            records = [r for r in records if not Verdict(r.verdict or "").is_repeatable]
+        named = [submissions.find(contest, number) for number in set(ids)]
+        tasks = [contest.task(task).task.name] if task else contest.tasks
+        records = [
+            r
+            for r in named or submissions.select(contest)
+            if r.task in tasks and r.verdict and not (failed and Verdict(r.verdict).is_repeatable)
+        ]
         if not records:
             raise Refused("No judged submission matches.")
         discard(contest)
@@ -46,39 +46,35 @@ def begin(
 
 def preview(contest: Contest) -> Preview | None:
     with contest.db.reading():
-        if not (again := submissions.select(contest, "1", preview=True)):
+        if not (again := submissions.select(contest, preview=True)):
             return None
-        before = {record.id: record for record in submissions.select(contest, "1")}
+        before = {record.id: record for record in submissions.select(contest)}
         judged = {record.id: record for record in again if record.verdict}
-        changes = [(before[n], r) for n, r in judged.items() if _outcome(r) != _outcome(before[n])]
+        changes = [(before[n], r) for n, r in judged.items() if _figures(r) != _figures(before[n])]
         obstacle, ranks = _obstacle(again), []
         if changes and not obstacle:
-            old, new = (
-                {
-                    line.name: line.rank
-                    for line in boards.final_board(contest, list(v.values())).entries
-                }
-                for v in (before, before | judged)
-            )
+            old, new = _final_ranks(contest, before), _final_ranks(contest, before | judged)
             ranks = [(name, old[name], rank) for name, rank in new.items() if rank != old[name]]
     return Preview(len(again), len(again) - len(judged), changes, ranks, obstacle)
 
 
-def _outcome(record: Record) -> tuple[object, ...]:
+def _final_ranks(contest: Contest, records: dict[int, Record]) -> dict[str, int | None]:
+    board = boards.final_board(contest, list(records.values()))
+    return {line.name: line.rank for line in board.entries}
+
+
+def _figures(record: Record) -> tuple[object, ...]:
     return record.verdict, record.public_score, record.private_score
 
 
 def _obstacle(again: list[Record]) -> str:
     if any(record.verdict is None for record in again):
-        return "It is still being judged."
+        return "It is still being judged, or waits for a server or for `contest queue --judge`."
     for record in again:
         if record.verdict == Verdict.JUDGE_ERROR:
             return f"The judge failed on submission {record.id}. Rejudge once more."
-        if (
-            not record.contestant
-            and record.name in (BASELINE, REFERENCE)
-            and record.verdict != "ok"
-        ):
+        is_landmark = not record.contestant and record.name in (BASELINE, REFERENCE)
+        if is_landmark and record.verdict != Verdict.OK:
             return f"The {record.name} of {record.task} would fail ({record.label})."
     return ""
 

@@ -45,10 +45,10 @@ def by_id(contest: Contest, number: int) -> Contestant:
 
 def by_name(contest: Contest, name: str) -> Contestant:
     known = {name_key(contestant.name): contestant for contestant in everyone(contest)}
-    if name_key(name) not in known:
-        close = did_you_mean(name, [contestant.name for contestant in known.values()])
-        raise NotFound(f'Nobody is named "{name}".{close}')
-    return known[name_key(name)]
+    if found := known.get(name_key(tidy_name(name))):
+        return found
+    close = did_you_mean(name, [contestant.name for contestant in known.values()])
+    raise NotFound(f'Nobody is named "{name}".{close}')
 
 
 def deadline(contest: Contest, contestant: Contestant) -> float:
@@ -81,8 +81,13 @@ def rename(contest: Contest, contestant: Contestant, typed: str) -> str:
         return _change(contest, contestant, "name", name, f"is now called {name}.")
 
 
+def tidy_name(typed: str) -> str:
+    """As the roster would spell it."""
+    return one_line(" ".join(unicodedata.normalize("NFC", typed).split()))
+
+
 def _free_name(typed: str, taken: set[str]) -> str:
-    name = one_line(" ".join(unicodedata.normalize("NFC", typed).split()))
+    name = tidy_name(typed)
     if not name_key(name) or len(name) > MAX_NAME:
         raise Refused(f'"{name[:MAX_NAME]}": a name has 1 to {MAX_NAME} characters.')
     if name_key(name) in taken:

@@ -27,6 +27,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     submissions_per_task: Annotated[int, Meta(ge=1)] = 60
 
     def __post_init__(self) -> None:
+        for moment in (self.start, self.end):
+            clock.check_moment(moment)
         if self.end <= self.start:
             raise FeatdojoError("The contest must end after it starts.")
         if self.freeze and not self.start <= self.freeze <= self.end:

@@ -8,7 +8,8 @@ from typing import Any
 import msgspec
 
 from featdojo.contest import queue
-from featdojo.contest.errors import NotFound
+from featdojo.contest.database import RESTORE
+from featdojo.contest.errors import NotFound, StorageError
 from featdojo.contest.folder import Contest, Part
 from featdojo.contest.roster import Contestant
 from featdojo.evaluator.result import Result
@@ -47,7 +48,7 @@ class Record:
         return Verdict(self.verdict).label if self.verdict else "Waiting"
 
 
-def select(contest: Contest, where: str, *values: Any, preview: bool = False) -> list[Record]:
+def select(contest: Contest, where: str = "1", *values: Any, preview: bool = False) -> list[Record]:
     """In the order of receipt. With `preview`, as the rejudge under way sees them."""
     query = f"{_SELECT} WHERE {where} ORDER BY s.received, s.id"
     return [Record(*row) for row in contest.db.rows(query, preview, *values)]
@@ -71,7 +72,7 @@ def find(contest: Contest, number: int, owner: Contestant | None = None) -> Reco
 def result(contest: Contest, record: Record, part: Part) -> Result | None:
     """The result on one part of the test split, which holds nothing of the other."""
     packed = contest.db.value(f"SELECT {part} FROM results WHERE judgement = ?", record.judgement)
-    return msgspec.msgpack.decode(zlib.decompress(packed), type=Result) if packed else None
+    return msgspec.msgpack.decode(_unpacked(packed, record.id), type=Result) if packed else None
 
 
 def pack_result(judged: Result) -> bytes:
@@ -80,7 +81,7 @@ def pack_result(judged: Result) -> bytes:
 
 def program(contest: Contest, number: int) -> Submission:
     packed = contest.db.value("SELECT program FROM files WHERE submission = ?", number)
-    return msgspec.convert(json.loads(zlib.decompress(packed)), Submission)
+    return msgspec.convert(json.loads(_unpacked(packed, number)), Submission)
 
 
 def own_flags(contest: Contest, record: Record) -> list[Flag]:
@@ -92,7 +93,14 @@ def own_flags(contest: Contest, record: Record) -> list[Flag]:
 def upload(contest: Contest, number: int) -> bytes:
     """The file as it was sent; for one that the coach entered, the code that is judged."""
     packed = contest.db.value("SELECT upload FROM files WHERE submission = ?", number)
-    return zlib.decompress(packed) or program(contest, number).code.encode(errors="replace")
+    return _unpacked(packed, number) or program(contest, number).code.encode(errors="replace")
+
+
+def _unpacked(packed: bytes, number: int) -> bytes:
+    try:
+        return zlib.decompress(packed)
+    except zlib.error as error:  # SQLite itself keeps no checksums
+        raise StorageError(f"Submission {number} is damaged in the database. {RESTORE}") from error
 
 
 def store(
@@ -106,11 +114,14 @@ def store(
     bundled: str | None = None,
 ) -> int:
     """Keep a submission and put it in the queue. Call this within `db.writing()`."""
-    number: int = contest.db.value(
-        "INSERT INTO submissions (contestant, bundled, task, received, filename, digest, turn) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
-        *(contestant, bundled, task, received, one_line(submission.filename), submission.digest),
-        queue.next_turn(contest, contestant),
+    # The task's own solutions count down from -1, so that the contestants' numbers start at 1.
+    following = "max(0, max(id)) + 1" if contestant else "coalesce(min(id), 0) - 1"
+    number: int = contest.db.value(f"SELECT {following} FROM submissions")
+    contest.db.rows(
+        "INSERT INTO submissions (id, contestant, bundled, task, received, filename, digest, turn) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        *(number, contestant, bundled, task, received, one_line(submission.filename)),
+        *(submission.digest, queue.next_turn(contest, contestant)),
     )
     # The standard library's JSON can hold the broken characters that a notebook may have.
     files = json.dumps(asdict(submission)).encode(), content

@@ -6,6 +6,7 @@ from flask import Flask, Response, flash, jsonify, redirect, request
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.routing import IntegerConverter
 
 from featdojo.contest.entering import max_file_bytes
 from featdojo.contest.errors import NotFound, StorageError, Unusable
@@ -31,6 +32,12 @@ HEADERS = {
 FORM_BYTES = 1 << 20
 
 
+class _Number(IntegerConverter):
+    """Signed, for the task's own solutions, and short enough for SQLite."""
+
+    regex = r"-?[0-9]{1,18}"
+
+
 def upload_limit(contest: Contest) -> int:
     return max_file_bytes(contest) + FORM_BYTES
 
@@ -46,7 +53,9 @@ def create_app(site: Site) -> Flask:
         MAX_FORM_MEMORY_SIZE=FORM_BYTES,
         MAX_FORM_PARTS=20,
         WTF_CSRF_TIME_LIMIT=None,  # a page that has been open for hours must still submit
+        WTF_CSRF_SSL_STRICT=False,  # a TLS proxy may pass on another Host; the token is enough
     )
+    app.url_map.converters["int"] = _Number
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.before_request(check_access)
     CSRFProtect(app).exempt(api)
@@ -90,6 +99,8 @@ def _explained(error: Exception) -> tuple[int, str]:
         return error.code or 500, error.description or ""
     if isinstance(error, StorageError | OSError):
         log.error("%s", error)
+        if request.method == "GET":
+            return 503, "The server cannot read its files right now. Tell your coach."
         return 503, "The server cannot save right now, so this was NOT accepted. Tell your coach."
     if isinstance(error, FeatdojoError):
         return {NotFound: 404, Unusable: 422}.get(type(error), 409), str(error)

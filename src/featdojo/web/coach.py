@@ -112,32 +112,34 @@ def people() -> Response:
 
 @coach.post("/roster")
 def join() -> str:
-    codes = roster.join(contest(), names_in(request.form.get("names", "")))
+    return _slips(roster.join(contest(), names_in(request.form.get("names", ""))))
+
+
+def _slips(codes: dict[str, str]) -> str:
     return codes_page(contest(), codes, " or ".join(site().addresses), back=url_for(".people"))
 
 
-@coach.get("/roster/<int(max=1000000):number>")
+@coach.get("/roster/<int:number>")
 def person(number: int) -> Response:
     contestant = roster.by_id(contest(), number)
     extra = clock.shown_duration(contestant.extra_seconds)
     return render("coach/person.html", person=contestant, extra=extra)
 
 
-@coach.post("/roster/<int(max=1000000):number>/code")
+@coach.post("/roster/<int:number>/code")
 def new_code(number: int) -> str:
     contestant = roster.by_id(contest(), number)
-    codes = {contestant.name: roster.new_code(contest(), contestant)}
-    return codes_page(contest(), codes, " or ".join(site().addresses), back=url_for(".people"))
+    return _slips({contestant.name: roster.new_code(contest(), contestant)})
 
 
-@coach.post("/roster/<int(max=1000000):number>/extra-time")
+@coach.post("/roster/<int:number>/extra-time")
 def extra_time(number: int) -> ResponseReturnValue:
     extra = clock.parse_duration(request.form.get("extra", "")[:100])
     done = roster.give_extra_time(contest(), roster.by_id(contest(), number), extra)
     return _done(done, ".people")
 
 
-@coach.post("/roster/<int(max=1000000):number>/disqualify")
+@coach.post("/roster/<int:number>/disqualify")
 def disqualify(number: int) -> ResponseReturnValue:
     contestant, form = roster.by_id(contest(), number), request.form
     done = roster.disqualify(contest(), contestant, "undo" not in form, form.get("reason", ""))

@@ -52,7 +52,7 @@ def serve(
         if not seated:
             raise FeatdojoError(f"{contest.folder} is being served or judged by another process.")
         with _listen(host, port) as listener, Workers(contest, bench, jobs) as workers:
-            addresses = _addresses(host, listener.getsockname()[1])
+            addresses = _addresses(host, listener)
             server = waitress.create_server(
                 create_app(Site(contest, workers, addresses)),
                 sockets=[listener],
@@ -64,6 +64,10 @@ def serve(
                 # Up to twice the limit the app refuses, in words. Beyond that nothing is read.
                 max_request_body_size=2 * upload_limit(contest),
                 max_request_header_size=1 << 16,
+                recv_bytes=1 << 18,  # each read waits its turn with the judge's threads
+                # A TLS proxy on this machine may say that the pages' address starts with https.
+                trusted_proxy="127.0.0.1",
+                trusted_proxy_headers={"x-forwarded-proto"},
                 ident="featdojo",
             )
             server.channel_class = _StampingChannel
@@ -72,12 +76,14 @@ def serve(
 
 
 def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    both = host == "::" and socket.has_dualstack_ipv6()  # else IPv4 would be shut out
     try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family, backlog=1024)
-    except OSError as error:
+        return socket.create_server((host, port), family=family, dualstack_ipv6=both)
+    except (OSError, TypeError) as error:  # TypeError: a name that cannot be encoded
+        cause = getattr(error, "strerror", error)
         raise FeatdojoError(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port or --host."
+            f"Cannot listen on {host}, port {port}: {cause}. Try another --port or --host."
         ) from error
 
 
@@ -92,9 +98,10 @@ def _connection_limit() -> int:
     return CONNECTIONS
 
 
-def _addresses(host: str, port: int) -> list[str]:
+def _addresses(host: str, listener: socket.socket) -> list[str]:
+    bound, port = listener.getsockname()[:2]
     hosts = [f"[{host}]" if ":" in host else host]
-    if host == "0.0.0.0":
+    if bound in ("0.0.0.0", "::"):
         cards = psutil.net_if_addrs().values()
         hosts = [a.address for card in cards for a in card if a.family == socket.AF_INET]
         hosts = [name for name in hosts if not name.startswith(("127.", "169.254."))] or hosts

@@ -72,7 +72,7 @@ def _new_client(address: str) -> Client:
             raise FeatdojoError(
                 f"{address} needs a certificate. Set DASK_DISTRIBUTED__COMM__TLS__CA_FILE, "
                 "DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT and "
-                "DASK_DISTRIBUTED__COMM__TLS__CLIENT__KEY, as docs/cluster.md shows."
+                "DASK_DISTRIBUTED__COMM__TLS__CLIENT__KEY, as docs/reference/cluster.md shows."
             )
         return dask.Client(
             address,

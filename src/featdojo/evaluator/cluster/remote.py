@@ -101,7 +101,7 @@ def open_cluster(
     if is_exposed(address):
         notify(
             f"{address} has no TLS: anyone on this network can read the test labels and run code "
-            "on the cluster and on this machine. docs/cluster.md shows how to set up TLS."
+            "on the cluster and on this machine. See docs/reference/cluster.md."
         )
     loop, pool = _Loop(), Pool(address, trust, patience, notify)
     try:
