@@ -1,53 +1,23 @@
-"""Notebooks as submissions: a corpus of real habits, refusals, limits, and random notebooks."""
+"""Notebooks as submissions: a corpus of real habits, and what is refused."""
 
+import collections
 import contextlib
-import io
-import json
-import random
-import textwrap
+import copy
 
 import numpy as np
 import pytest
+from notebook_support import TIMES_K, X, notebook, run, sliced
 from support import make_judge
 
-from featdojo.evaluator.submission import parse_submission
-from featdojo.tasks import Limits
+from featdojo.evaluator.notebook.libraries import CHANGING_METHODS
 
-X = np.arange(12.0).reshape(4, 3)
 HEAD = """
 import numpy as np, pandas as pd, no_such_library
 import matplotlib.pyplot as plt
 from sklearn.decomposition import PCA
 X_train = np.load("C:/Users/me/train.npy")
 """
-TIMES_K = "def features(X):\n    return X * K"
 TIMES_W0 = "def features(X):\n    return X * W[0]"
-
-
-def notebook(*cells, runs=None):
-    stored = [
-        {"cell_type": "code", "source": textwrap.dedent(cell).strip("\n").splitlines(True)}
-        for cell in cells
-    ]
-    for cell, run in zip(stored, runs or (), strict=False):
-        cell["execution_count"] = run
-    return json.dumps({"cells": stored, "nbformat": 4}).encode()
-
-
-def sliced(*cells, entry="features", runs=None):
-    return parse_submission("nb.ipynb", notebook(*cells, runs=runs), Limits(), entry)
-
-
-def run(code):
-    """What the code's features make of X. Only for code that the tests wrote themselves."""
-    names = {"__name__": __name__}
-    with contextlib.redirect_stdout(io.StringIO()):
-        exec(code, names)
-    if callable(names.get("fit")):
-        names["fit"](X.copy())
-    features = names["features"]
-    return getattr(features, "fit_transform", features)(X.copy())
-
 
 # Each of these notebooks, after HEAD, multiplies its input by 3.
 TRIPLING = {
@@ -91,6 +61,19 @@ TRIPLING = {
     "view": ["W = np.ones(2)", "v = W.reshape(1, 2)", "v *= 3", TIMES_W0],
     "container": ["W = [1]", "d = {'w': W}", "for v in d.values(): v[0] = 3", TIMES_W0],
     "out": ["W = np.ones(2)", "np.multiply(W, 3, out=W)", TIMES_W0],
+    "out without its name": ["W = np.full(2, 9)", "np.clip(W, 0, 3, W)", TIMES_W0],
+    "in place by a variable": [
+        "W, yes = pd.Series([None]), True", "W.fillna(3, inplace=yes)", TIMES_W0,
+    ],
+    "shuffled by a generator": [
+        "W = [1, 3]\nrng = np.random.default_rng(3)", "rng.shuffle(W)", TIMES_W0,
+    ],
+    "functions as keys": [
+        "def f(X): return X * K", "ALL = {f: 'f'}", "K = 3",
+        "def features(X): return sum(g(X) for g in ALL)",
+    ],
+    "a loop over pairs": ["for i, K in enumerate([[3]]): pass", "plt.plot(X_train, K)", TIMES_K],
+    "drawn by another library": ["import seaborn\nW = [3]", "seaborn.histplot(W)", TIMES_W0],
     "loop": ["for i in X_train: plt.plot(i)", "K = 0\nfor i in range(3): K += i", TIMES_K],
     "call sets a global": ["K = 1", "def up():\n global K\n K += 1", "up()", "up()", TIMES_K],
     "call changes one argument": [
@@ -242,6 +225,7 @@ REFUSED = {
     "await": (["K = await get()", TIMES_K], ["cell 2", "await"]),
     "exec": (["K = 1", "exec('K = 2')", TIMES_K], ["cell 3", "exec"]),
     "globals": (["K = 1", "globals()['K'] = 2", TIMES_K], ["cell 3", "globals"]),
+    "globals updated": (["K = 1", "globals().update(K=2)", TIMES_K], ["cell 3", "globals"]),
     "eval inside": (["K = 1", "def features(X):\n return eval('X * K')"], ["cell 3, line 2"]),
     "broken redefinition": (
         ["K = 1", TIMES_K, "def features(X):\n    return X +"],
@@ -266,6 +250,59 @@ def test_cells_that_ran_out_of_order_are_refused_only_if_it_matters():
     assert "was run later" in sliced("K = 1", "K = 3", TIMES_K, runs=[9, 2, 3]).problem
     assert sliced("K = 3", "K = 3", TIMES_K, runs=[9, 2, 3]).problem == ""
     assert sliced("a = 1", "K = 3 * a", TIMES_K, runs=[9, 5, 1]).problem == ""
+
+
+def test_a_value_that_came_from_a_cell_below_is_refused():
+    cells = "a = 1", "K = 3 * a", "a = 2", TIMES_K
+    assert "got it from cell 3" in sliced(*cells, runs=[1, 9, 3, 4]).problem
+    assert sliced(*cells, runs=[1, 2, 9, 4]).problem == ""
+
+
+def test_a_cell_that_was_skipped_is_refused_only_if_it_matters():
+    for skipped in ("K = 5", "if K: K += 1", "def augment(X): return [X]"):
+        problem = sliced("K = 3", skipped, TIMES_K, runs=[1, None, 2]).problem
+        assert problem.startswith("cell 2, line 1 has not been run")
+    assert sliced("K = 3", "K = 3\nprint(K)", TIMES_K, runs=[1, None, 2]).problem == ""
+    assert sliced("a = 1", "K = 3", TIMES_K, runs=[1, None, 2]).problem == ""
+    assert "K = 5" in sliced("K = 3", TIMES_K, "K = 5", runs=[1, 2, None]).code
+
+
+# As IPython 7 (Colab) and 9 draw it, and after an error that pandas has handled.
+@pytest.mark.parametrize(
+    "traceback",
+    [
+        ["\x1b[0;32m----> 2\x1b[0;31m \x1b[0mnope\x1b[0m\x1b[0;34m(\x1b[0m)\x1b[0m\n"],
+        ["Cell In[2], line 2\n\x1b[32m----> \x1b[39m\x1b[32m2\x1b[39m \x1b[43mnope\x1b[49m()"],
+        ["-> 3805 return loc", "KeyError  Traceback (most recent call last)", "----> 2 nope()"],
+    ],
+)
+def test_a_cell_that_failed_counts_up_to_its_error(traceback):
+    def problem(cell):
+        return sliced("K = 3", cell, TIMES_K, runs=[1, 2, 3], tracebacks={1: traceback}).problem
+
+    assert problem("a = 1\nnope()\nK = 5").startswith("cell 2, line 3 has not been run")
+    assert problem("K = 5\nnope()\na = 1") == problem("a = 1\nmended = 1\nK = 5") == ""
+
+
+def test_an_unknown_modules_call_is_kept_if_it_is_there_for_its_effect():
+    code = sliced("import mine\nW = [1]", "mine.scale(W)\nsize = mine.size(W)", TIMES_W0).code
+    assert "mine.scale" in code and "mine.size" not in code
+
+
+@pytest.mark.parametrize(
+    "value",
+    [[2, 1], {0: 1}, {0, 1}, collections.deque([2, 1]), collections.Counter([0]), np.array([2, 1])],
+    ids=lambda value: type(value).__name__,
+)
+def test_every_method_that_changes_its_object_is_known(value):
+    changing = set()
+    for name in {n for n in dir(value) if n[0] != "_"} - {"dump", "tofile"}:
+        for arguments in ((), (0,), ([5],), ({5: 5},), (0, 5)):
+            tried = copy.copy(value)
+            with contextlib.suppress(Exception):
+                getattr(tried, name)(*arguments)
+            changing |= {name} if repr(tried) != repr(value) else set()
+    assert changing and changing <= CHANGING_METHODS
 
 
 def test_a_change_that_a_later_run_undid_is_refused():
@@ -293,107 +330,3 @@ def test_a_notebook_scores_like_its_script(kit):
     (kit.folder / "a.IPYNB").write_bytes(b"\xef\xbb\xbf" + notebook(HEAD, code, "#" * 300_000))
     script, cells = (kit.json("score", "diagonal", name) for name in ("a.py", "a.IPYNB"))
     assert cells["levels"] == script["levels"]
-
-
-UNUSABLE = {
-    "empty": (b"", "not a notebook"),
-    "a script": (b"def features(X): return X", "not a notebook"),
-    "wrong types": (b'{"cells": [{"cell_type": "code", "source": 3}]}', "not a notebook"),
-    "deep JSON": (b'{"metadata":' + b"[" * 100_000, "not a notebook"),
-    "large": (b" " * (21 << 20), "larger than 20 MiB"),
-    "many cells": (notebook(*["1"] * 10_001), "10,000 cells"),
-    "much code": (notebook("#" * (2 << 20)), "1,024 KiB"),
-    "much needed code": (notebook(f"K = '{'a' * 300_000}'", TIMES_K), "256 KiB"),
-    "deep brackets": (notebook("K = " + "[" * 5000, TIMES_K), "cell 1"),
-    "deep attributes": (notebook("K = a" + ".b" * 900, TIMES_K), "nested too deeply"),
-    "endless f-string": (notebook("K = f'" + "{a}" * 300_000 + "'", TIMES_K), "f-strings"),
-    "null byte": (notebook("K = 1\0", TIMES_K), "cell 1"),
-    "calls that double": (
-        notebook(*(f"def f{i}(): f{i + 1}(); f{i + 1}()" for i in range(40)), "f0()"),
-        "too much code",
-    ),
-}
-
-
-@pytest.mark.parametrize("name", UNUSABLE)
-def test_unusable_files_say_why(name):
-    content, phrase = UNUSABLE[name]
-    assert phrase in parse_submission("nb.ipynb", content, Limits()).problem
-
-
-START = """
-import numpy as np, random
-a, b, c = 1, 2, 3
-u, v, w = [1], [2], np.array([3, 4])
-d = {"k": [5]}
-rng = np.random.default_rng(0)
-np.random.seed(1); random.seed(2)
-def f(x): return x
-def g(x): return x
-def act(): pass
-def bump(box, by=1): box[0] += by
-class Box:
-    def __init__(self, item): self.item = item
-    def add(self, n): self.item[0] += n
-    def get(self): return self.item
-o = Box([0])
-"""
-MOVES = [
-    "{n} = {i}", "{n} = {m} + {i}", "{n} += {x}[0]", "{n} = {f}({m})", "{n}, {m} = {m}, {n}",
-    "{x} = [{n}]", "{x} = {y}", "{x} = {y}[:]", "{x} = list({y})", "{x}[0] = {n}", "{x}[0] += {i}",
-    "{x} = np.asarray({y})", "{x} = np.array([{n}, {i}])", "{x}, {y} = {y}, {x}",
-    "{x} = {y} if {n} % 2 else {x}", "bump({x})", "bump(by={n}, box={x})", "bump(*[{x}, {i}])",
-    "d['k'] = {x}", "d['k'][0] += {i}", "{x} = d['k']", "{x} = d.get('k')", "d.update(k={x})",
-    "d = dict(d)", "d = {{**d}}", "d = dict(k={x})", "for t in ({x}, {y}): t[0] += 1",
-    "for t in d.values(): t[0] += {n}", "for k, t in zip([1], [{x}]): t[0] += k",
-    "for {n} in range({m} % 2): pass", "if {n} % 2: {m} = {i}", "if {n} % 2: {x} = {y}",
-    "for _ in range(2):\n    {x}[0] += 1\n    {x} = {y}", "[bump(t) for t in [{x}]]",
-    "list(map(bump, [{x}]))", "[{n} := {i} for _ in range({m} % 2)]",
-    "try:\n    1 // int({m} % 2)\n    {n} = {i}\nexcept ZeroDivisionError: pass",
-    "def {f}(x): return x + {n}", "def {f}(x, k={n}): return x + k", "{f} = {g}",
-    "def {f}(x, k={x}): return x + k[0]", "{f} = lambda x: x + {x}[0]",
-    "{f} = (lambda k: lambda x: x + k[0])({x})", "def act():\n    global {n}\n    {n} += {m}",
-    "def act():\n    global {n}\n    if {m} % 2: return\n    {n} = {i}",
-    "def act(): {x}[0] += 1", "def act():\n    global {x}\n    {x} = {y}", "act()", "act()",
-    "o = Box({x})", "o.add({n})", "{x} = o.get()", "o.item = {x}", "{n} = o.item[0]",
-    "{n} = int(rng.integers(99))", "rng.random()", "{n} = np.random.randint(99)",
-    "np.random.seed({i})", "np.random.rand()", "{n} = random.randrange(99)", "random.random()",
-    "{x} = [int(t) for t in '1 2'.split()]", "{x} = max([{y}], key=len)", "{x} = next(iter([{y}]))",
-    "d = dict([('k', {x})])", "d = dict(zip('k', [{x}]))", "d = {{k: t for k, t in d.items()}}",
-    "*t, _ = [{x}, 0]\n{y} = t[0]", "t = []\nt += [{x}]\n{y} = t[:1][0]", "d.update({{'k': {x}}})",
-    "t = [0]\nt[:] = [{x}]\n{y} = t.pop()", "t = []\nt.extend([{x}])\nt[0][0] += 1",
-    "for k, (t,) in enumerate([({x},)]): t[0] += 1", "{x} = (lambda *p, **q: p[0])({y})",
-    "print({n}, {x})", "{x} = sorted([{y}], key=len)[0]", "{x} = ([{y}] + [])[0]",
-]  # fmt: skip
-
-
-def random_cells(seed):
-    rng = random.Random(seed)
-
-    def fill(template):
-        (n, m), (x, y), (f, g) = (rng.sample(names, 2) for names in ("abc", "uvw", "fg"))
-        return template.format(n=n, m=m, x=x, y=y, f=f, g=g, i=rng.randrange(1, 50))
-
-    cells = [fill(rng.choice(MOVES)) for _ in range(rng.randrange(5, 40))]
-    term = rng.choice(["{n}", "{x}[0]", "{f}(1)", "d['k'][0]", "o.get()[0]"])
-    cells.insert(rng.randrange(len(cells)), fill(f"def features(X): return X + {term}"))
-    return [START, *cells]
-
-
-def test_the_slice_equals_the_whole_notebook():
-    kept = total = 0
-    for seed in range(500):
-        cells = random_cells(seed)
-        whole, submission = "\n".join(cells), sliced(*cells)
-        assert submission.problem == "", whole
-        assert run(submission.code).tolist() == run(whole).tolist(), whole
-        kept, total = kept + sum(map(bool, submission.origins)), total + whole.count("\n")
-    assert kept < total / 2
-
-
-def test_mangled_notebooks_never_raise():
-    rng, cells = random.Random(0), [cell for cells in TRIPLING.values() for cell in cells]
-    for _ in range(500):
-        chosen = [c[: rng.randrange(99)] + c[rng.randrange(60) :] for c in rng.sample(cells, 3)]
-        submission = sliced(*chosen, *rng.sample(cells, 20))
-        assert bool(submission.problem) != bool(submission.code)

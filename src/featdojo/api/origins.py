@@ -1,7 +1,11 @@
-"""Where a session's values came from, as told by the cells that have run."""
+"""Where a session's values came from, as told by the cells that have run.
+
+Each question goes to the reader of notebook files, so that `task.score` and `featdojo score` agree.
+"""
 
 import ast
 import contextlib
+import dataclasses
 import io
 import random
 from collections.abc import Iterable
@@ -9,11 +13,19 @@ from typing import Any
 
 import numpy as np
 
+from featdojo.api.inspection import is_users_function, unwrapped
 from featdojo.api.sources import Session
-from featdojo.evaluator.notebook.cells import Unusable, parse_cell
-from featdojo.evaluator.notebook.slicing import Notebook, program
+from featdojo.evaluator.notebook.cells import Line, Unusable, parse_cell
+from featdojo.evaluator.notebook.listing import listing
+from featdojo.evaluator.notebook.slicing import Notebook
 
 READER = "_reader_"
+
+
+def _reading(session: Session, names: Iterable[str], entry: str | None = None) -> Notebook:
+    """The session as a notebook, which ends in a function that reads these globals."""
+    reader = parse_cell("", f"def {READER}(X): [{', '.join(names)}]")
+    return Notebook([*session.past, reader], entry or READER)
 
 
 def use_of_data(session: Session, entry: str | None, names: Iterable[str]) -> str:
@@ -21,34 +33,50 @@ def use_of_data(session: Session, entry: str | None, names: Iterable[str]) -> st
 
     `entry` is the function's own global name, if it has one.
     """
-    reader = parse_cell("", f"def {READER}(X): [{', '.join(names)}]")
     try:
-        return Notebook([*session.past(), reader], entry or READER).use_of_data()
+        return _reading(session, names, entry).use_of_data()
     except Unusable:  # a history too long to follow says nothing against the function
         return ""
 
 
-def lost_function(session: Session, name: str) -> bool:
-    """Whether a variable has taken the name of a function."""
-    if name not in session.globals or callable(session.globals[name]):
+def is_training_helper(session: Session, fit: Any) -> bool:
+    """Whether it is like `fit(model, X, y)`, and sets and changes nothing that outlasts it."""
+    inner = unwrapped(fit)
+    if not is_users_function(inner) or inner.__code__.co_argcount < 2:
         return False
-    statements = (statement for cell in session.past() for statement in cell.body)
+    if inner.__globals__ is not session.globals or inner.__closure__:  # we cannot follow it
+        return bool(inner.__code__.co_argcount - len(inner.__defaults__ or ()) > 2)
+    source = session.find("fit", [inner])
+    if source is None or not isinstance(source.node, ast.FunctionDef):
+        return False
+    live = dataclasses.replace(source.cell, body=[source.node])  # its cell may have failed later
+    try:
+        notebook = Notebook([*session.past, live], READER)
+        return notebook.fit_is_a_training_helper() and not notebook.unknown_names
+    except Unusable:
+        return False
+
+
+def was_a_function(session: Session, name: str) -> bool:
+    statements = (statement for cell in session.past for statement in cell.body)
     return any(isinstance(s, ast.FunctionDef) and s.name == name for s in statements)
 
 
-def recipe(session: Session, name: str, array: Any) -> list[tuple[str, str]]:
-    """The lines that made an array, with their places, if they make the same array again."""
-    reader = parse_cell("", f"def {READER}(X): {name}")
+def recipe(session: Session, name: str, array: Any) -> list[Line]:
+    """The lines that made an array, if they make the same array again."""
     states = random.getstate(), np.random.get_state()
     namespace: dict[str, Any] = {}
     try:
-        code, origins = program(Notebook([*session.past(), reader], READER).needed()[:-1])
+        lines = listing(_reading(session, [name]).needed()[:-1])
         with contextlib.redirect_stdout(io.StringIO()):
-            exec(code, namespace)
-        is_same = namespace[name].dtype == array.dtype and np.array_equal(namespace[name], array)
+            exec("\n".join(line.text for line in lines), namespace)
+        made = namespace[name]
+        is_same = made.dtype == array.dtype and np.array_equal(
+            made, array, equal_nan=array.dtype.kind in "fc"
+        )
     except Exception:  # of the user's own code
         return []
     finally:
         random.setstate(states[0])
         np.random.set_state(states[1])
-    return list(zip(code.split("\n"), origins, strict=False)) if is_same else []
+    return lines if is_same else []

@@ -49,6 +49,7 @@ class Session:
         lines = (line for frame, line in frames if frame.f_locals is self.globals)
         self._line = next(lines, 0)
 
+    @functools.cached_property
     def past(self) -> list[Cell]:
         """What ran to its end. A loop that scores is left out: it would seem to mix in the data."""
         cells = [cell for cell in self.cells if not cell.error and cell.label not in self._failed]

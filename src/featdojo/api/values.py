@@ -62,9 +62,9 @@ class Writer(abc.ABC):
     def expression(self, value: Any) -> str:
         """A name for the value, or else its construction."""
 
-    @abc.abstractmethod
     def module(self, name: str) -> str:
         """Import a package, and return its name in the program."""
+        return self.expression(__import__(name))
 
     def construction(self, value: Any) -> str:
         kind = type(value)
@@ -80,7 +80,7 @@ class Writer(abc.ABC):
         if (kind is np.ndarray or isinstance(value, np.generic)) and value.dtype.kind in "biufU":
             return self._array(value)
         if kind is functools.partial:
-            return self._call(kind, value.func, *value.args, **value.keywords)
+            return self.call(kind, value.func, *value.args, **value.keywords)
         if inspect.ismethod(value):
             return f"{self.expression(value.__self__)}.{value.__name__}"
         if hasattr(value, "get_params") and kind.__name__ != "FrozenEstimator":
@@ -94,17 +94,16 @@ class Writer(abc.ABC):
     def rewrapped(self, wrapper: Any, function: Any) -> str:
         """For `fast = np.vectorize(f)` and its like, which were applied by a call."""
         if hasattr(wrapper, "cache_info"):
-            return self._call(functools.cache, function)
+            return self.call(functools.cache, function)
         if isinstance(wrapper, np.vectorize):
             options = {key: getattr(wrapper, key) for key in ("otypes", "signature", "excluded")}
-            return self._call(np.vectorize, function, **options)
+            return self.call(np.vectorize, function, **options)
         raise Unportable(f"write its {type(wrapper).__name__} as a decorator, with @.")
 
-    def _call(self, function: Any, /, *arguments: Any, **keywords: Any) -> str:
+    def call(self, function: Any, /, *arguments: Any, **keywords: Any) -> str:
         named = (f"{key}={self.expression(value)}" for key, value in keywords.items())
-        return (
-            f"{self.expression(function)}({', '.join([*map(self.expression, arguments), *named])})"
-        )
+        listed = ", ".join([*map(self.expression, arguments), *named])
+        return f"{self.expression(function)}({listed})"
 
     def _collection(self, value: Any) -> str:
         items = [self.expression(item) for item in value]
@@ -136,7 +135,7 @@ class Writer(abc.ABC):
             if key not in parameters or value is not parameters[key].default
         }
         output = getattr(estimator, "_sklearn_output_config", {}).get("transform")
-        call = self._call(type(estimator), **settings)
+        call = self.call(type(estimator), **settings)
         return f"{call}.set_output(transform={output!r})" if output else call
 
     def _instance(self, value: Any) -> str:

@@ -1,10 +1,15 @@
 """A contestant's code, and how to point at a place in it."""
 
+import codecs
 import hashlib
 import importlib.util
+import io
 import itertools
+import tokenize
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator.result import Fault
@@ -13,6 +18,7 @@ from featdojo.tasks import Limits
 from featdojo.text import printable
 
 MAX_FRAMES = 8
+MAX_PROBLEM = 4_000  # characters: it quotes names, which may be of any length
 NOTEBOOK_CODE_FACTOR = 4  # a notebook's cells may hold this many times the code that is judged
 
 
@@ -23,6 +29,12 @@ class Submission:
     entry: str = "features"
     problem: str = ""  # why the file is unusable, if it is; the verdict is then `invalid`
     origins: tuple[str, ...] = ()  # for code taken from cells: where each of its lines stood
+
+    @classmethod
+    def of_lines(cls, filename: str, lines: Sequence[tuple[str, str]], entry: str) -> Self:
+        """From the text and the origin of each line."""
+        code = "".join(f"{text}\n" for text, _ in lines)
+        return cls(filename, code, entry, origins=tuple(origin for _, origin in lines))
 
     @property
     def digest(self) -> str:
@@ -79,16 +91,27 @@ def parse_submission(
     if len(content) > limits.code_kib << 10:
         return Submission(filename, problem=f"the code is larger than {limits.code_kib:,} KiB.")
     try:
-        code = importlib.util.decode_source(content)
+        code = _decoded(content)
     except (SyntaxError, ValueError, LookupError):
         problem = "this is not a UTF-8 text file. In your editor, save it with the encoding UTF-8."
         return Submission(filename, problem=problem)
     return Submission(filename, code, entry)
 
 
+def _decoded(content: bytes) -> str:
+    """As Python reads a file, whose first lines may name its encoding."""
+    encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
+    if codecs.lookup(encoding).name in ("punycode", "idna"):  # they take quadratic time
+        raise LookupError(encoding)
+    code = importlib.util.decode_source(content)
+    code.encode()  # UTF-7 can spell half a character, which nothing can store or run
+    return code
+
+
 def _parse_notebook(filename: str, content: bytes, limits: Limits, entry: str) -> Submission:
     from featdojo.evaluator.notebook.cells import Unusable, read_cells
-    from featdojo.evaluator.notebook.slicing import Notebook, program
+    from featdojo.evaluator.notebook.listing import listing
+    from featdojo.evaluator.notebook.slicing import needed_statements
 
     try:
         if len(content) > max_bytes(filename, limits):
@@ -97,9 +120,9 @@ def _parse_notebook(filename: str, content: bytes, limits: Limits, entry: str) -
                 "and save it again."
             )
         cells = read_cells(content, NOTEBOOK_CODE_FACTOR * limits.code_kib << 10)
-        code, origins = program(Notebook(cells, entry).needed())
-        if len(code.encode()) > limits.code_kib << 10:
+        submission = Submission.of_lines(filename, listing(needed_statements(cells, entry)), entry)
+        if len(submission.code.encode()) > limits.code_kib << 10:
             raise Unusable(f"the code that `{entry}` needs is larger than {limits.code_kib:,} KiB.")
     except Unusable as error:
-        return Submission(filename, entry=entry, problem=str(error))
-    return Submission(filename, code, entry, origins=origins)
+        return Submission(filename, entry=entry, problem=str(error)[:MAX_PROBLEM])
+    return submission

@@ -1,15 +1,20 @@
 """From a notebook file to parsed cells. IPython's extras are removed, and every line stays put."""
 
 import ast
+import contextlib
 import re
+import sys
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import msgspec
 
 MAX_CELLS = 10_000
-MAX_F_STRING_WORK = 10**9  # Python 3.11 reads an f-string in time of fields × length
+BYTES_PER_TOKEN = 4  # as in ordinary code. The parser needs up to 1 KiB of memory for each token
+MAX_F_STRING_WORK = 10**9  # Python 3.11 reads an f-string in time of fields × length,
+MAX_IMPORT_WORK = 10**7  # and the name of a module in memory of dots × length
 OUTSIDE = "_from_ipython_"  # stands for a call to a magic or the shell that yields something
 
 _CODE_CELL_MAGIC = re.compile(r"%%(time|prun|capture)\b")
@@ -18,12 +23,21 @@ _CAPTURED = re.compile(r"\s*+[\w ,.()\[\]]++=\s*+(?=[!%])")
 _RESTORED = re.compile(r"%store\s+-r\s+(\w[\w ]*)")
 _IMPORTING = re.compile(r"%(run|store\s+-r)\b")
 _F_STRING = re.compile(r"""\b(?:f|fr|rf)['"]""", re.IGNORECASE)
+_IMPORT = re.compile(r"""\b(?:import|from)\b(?:\\\r?\n?|[^\r\n;#'"(=])*+""")
+_WORD_OR_SIGN = re.compile(r"\d++\.\d++|\w++|[#=*]++|\r?\n|\r|\S")
 _HELP = re.compile(r"[\w.*]++\?\??\s*$")
-_TOKEN = re.compile(r"""\\.?|'''|\"\"\"|['"#()\[\]{}]""")
+_COLOUR = re.compile(r"\x1b\[[\d;]*+m")
+_ARROW = re.compile(r"^-*+> *+(\d{1,7})\b(.*)", re.MULTILINE)  # in a traceback: "----> 3 K = f()"
+_QUOTE_OR_BRACKET = re.compile(r"""\\.?|'''|\"\"\"|['"#()\[\]{}]""")
 
 
 class Unusable(Exception):
     """Why a notebook cannot be judged, in words for the student."""
+
+
+class Line(NamedTuple):
+    text: str
+    place: str = ""  # where it stood, if the student wrote it
 
 
 @dataclass(frozen=True)
@@ -32,7 +46,8 @@ class Cell:
     lines: list[str]  # as Python
     body: list[ast.stmt]
     error: tuple[int, str] | None = None  # the line and the complaint, if it is no Python
-    run: int | None = None  # the execution count
+    run: int = 0  # the execution count, or 0 if it has not been run
+    failed_at: int = sys.maxsize  # the line at which an error ended that run
 
     def place(self, line: int) -> str:
         return f"{self.label}, line {line}" if self.label else f"line {line}"
@@ -60,6 +75,12 @@ class _StoredCell(msgspec.Struct):
     cell_type: str
     source: str | list[str] = ""
     execution_count: int | None = None
+    outputs: msgspec.Raw = msgspec.Raw(b"[]")  # a damaged output is no reason to refuse the code
+
+
+class _StoredOutput(msgspec.Struct):
+    output_type: str
+    traceback: tuple[str, ...] = ()
 
 
 class _StoredNotebook(msgspec.Struct):
@@ -82,26 +103,50 @@ def read_cells(content: bytes, code_bytes: int) -> list[Cell]:
         for number, cell in enumerate(stored, start=1)
         if cell.cell_type == "code"
     ]
-    if sum(len(source) for _, source, _ in code) > code_bytes:
+    _check_size([source for _, source, _ in code], code_bytes)
+    return [_as_run(parse_cell(f"cell {n}", source), cell) for n, source, cell in code]
+
+
+def _check_size(sources: list[str], code_bytes: int) -> None:
+    """Python's parser runs in the judge's own process, so it gets nothing that costs it dearly."""
+    size, tokens = sum(map(len, sources)), code_bytes // BYTES_PER_TOKEN
+    if size > code_bytes:
         raise Unusable(f"its cells hold more than {code_bytes >> 10:,} KiB of code.")
-    formatted = (source for _, source, _ in code if _F_STRING.search(source))
+    if size > tokens and sum(len(_WORD_OR_SIGN.findall(source)) for source in sources) > tokens:
+        raise Unusable(f"its cells hold more than {tokens:,} words, signs and lines of code.")
+    formatted = filter(_F_STRING.search, sources)
     if sum(source.count("{") * len(source) for source in formatted) > MAX_F_STRING_WORK:
         raise Unusable("a cell is too long, with too many braces and f-strings. Split it up.")
-    return [parse_cell(f"cell {n}", source, cell.execution_count) for n, source, cell in code]
+    imports = (line for source in sources for line in _IMPORT.findall(source))
+    if sum(line.count(".") * len(line) for line in imports) > MAX_IMPORT_WORK:
+        raise Unusable("an import is too long.")
 
 
-def parse_cell(label: str, source: str, run: int | None = None) -> Cell:
+def _as_run(cell: Cell, stored: _StoredCell) -> Cell:
+    cell = replace(cell, run=max(0, stored.execution_count or 0))
+    with contextlib.suppress(ValueError, RecursionError, msgspec.DecodeError):
+        outputs = msgspec.json.decode(stored.outputs, type=list[_StoredOutput])
+        traceback = _COLOUR.sub("", "\n".join(line for out in outputs for line in out.traceback))
+        # Of chained errors, the last is the one that starts in the cell.
+        if arrow := _ARROW.search(traceback.rpartition("(most recent call last)")[2]):
+            number, code = int(arrow[1]), arrow[2].strip()
+            if 0 < number <= len(cell.lines) and cell.lines[number - 1].strip() == code:
+                return replace(cell, failed_at=number)
+    return cell  # it ran well, or has been edited since
+
+
+def parse_cell(label: str, source: str) -> Cell:
     lines = _as_python(re.split(r"\r\n?|\n", source))
     try:
         with warnings.catch_warnings(action="ignore"):  # such as for "\d" in a string
-            return Cell(label, lines, ast.parse("\n".join(lines)).body, run=run)
+            return Cell(label, lines, ast.parse("\n".join(lines)).body)
     except SyntaxError as error:
         complaint = error.lineno or 1, f"{type(error).__name__}: {error.msg}"
     except (RecursionError, MemoryError):
         complaint = 1, "it is nested too deeply"
     except ValueError as error:
         complaint = 1, str(error)
-    return Cell(label, lines, [], complaint, run)
+    return Cell(label, lines, [], complaint)
 
 
 def _as_python(lines: list[str]) -> list[str]:
@@ -148,7 +193,7 @@ class _Scanner:
 
     def read(self, line: str) -> None:
         continued = False
-        for token in _TOKEN.findall(line):
+        for token in _QUOTE_OR_BRACKET.findall(line):
             continued = token == "\\"
             if self._quote:
                 self._quote = "" if token.startswith(self._quote) else self._quote

@@ -7,31 +7,29 @@ import ast
 from typing import Any
 
 from featdojo.evaluator.notebook import libraries
-from featdojo.evaluator.notebook.calls import Arguments, Calls
+from featdojo.evaluator.notebook.calls import Calls
 from featdojo.evaluator.notebook.cells import OUTSIDE
 from featdojo.evaluator.notebook.heap import (
     NOTHING,
+    Arguments,
     Change,
     Function,
     Scope,
-    Statement,
     Thing,
     Value,
-    container,
+    new,
 )
 
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 
 class Flow(Calls):
-    _in_loop: tuple[Statement, Scope] | None = None  # where a loop is being walked
-
     def visit(self, node: ast.AST | None) -> Value:
         """What an expression may be. Statements give nothing."""
         self.budget.spend()
         if node is None or isinstance(node, ast.Constant):
             return NOTHING
-        self.line = getattr(node, "lineno", self.line)
+        self.frame.line = getattr(node, "lineno", self.frame.line)
         visitor = getattr(self, f"visit_{type(node).__name__}", self._visit_children)
         return visitor(node) or NOTHING
 
@@ -62,10 +60,10 @@ class Flow(Calls):
         value = self.visit(node.value)
         self.visit(node.slice)
         if any(thing.path.startswith("numpy.") for thing in value):  # such as np.r_[1, 2]
-            value |= {Thing()}
+            value |= new()
         if isinstance(node.slice, ast.Slice):  # a view of an array, or a new list
             views = frozenset(thing for thing in value if not thing.is_container)
-            return views | container(self.budget.union(thing.holds for thing in value))
+            return views | _container(self.budget.union(thing.holds for thing in value))
         return self.budget.parts(value)
 
     def visit_Starred(self, node: ast.Starred) -> Value:
@@ -75,15 +73,15 @@ class Flow(Calls):
         items = self._visit_all(node.elts)
         if isinstance(node, ast.Tuple) and not items:
             return NOTHING
-        return container(items)
+        return _container(items)
 
     visit_Tuple = visit_Set = visit_List
 
     def visit_Dict(self, node: ast.Dict) -> Value:
-        self._visit_all(node.keys)
+        keys = self._visit_all(node.keys)
         pairs = zip(node.keys, map(self.visit, node.values), strict=True)
         values = [value if key else self.budget.parts(value) for key, value in pairs]
-        return container(self.budget.union(values))
+        return _container(self.budget.union([*values, (key for key in keys if key.function)]))
 
     def visit_BinOp(self, node: ast.expr) -> Value:
         operands = []
@@ -99,7 +97,7 @@ class Flow(Calls):
 
     def _computed(self, operands: Value) -> Value:
         items = self.budget.union(thing.holds for thing in operands)
-        return frozenset([Thing(set(items))]) if operands else NOTHING
+        return new(items) if operands else NOTHING
 
     def visit_BoolOp(self, node: ast.BoolOp) -> Value:
         return self.visit(node.values[0]) | self._maybe(node.values[1:])
@@ -109,13 +107,13 @@ class Flow(Calls):
         return value
 
     def visit_ListComp(self, node: Comprehension) -> Value:
-        outer = self.scope
+        outer = self.frame.scope
         items = self.visit(node.generators[0].iter)
-        self.scope = Scope(outer)
+        self.frame.scope = Scope(outer)
         for inner in ast.walk(node):
             self.budget.spend()
             if isinstance(inner, ast.NamedExpr):
-                self.scope.shared[inner.target.id] = outer.shared.get(inner.target.id, outer)
+                self.frame.scope.shared[inner.target.id] = outer.shared.get(inner.target.id, outer)
         with self.branch():
             for number, loop in enumerate(node.generators):
                 self._assign(
@@ -125,32 +123,37 @@ class Flow(Calls):
             items = self._visit_all(
                 [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
             )
-        self.scope = outer
-        is_stream = isinstance(node, ast.GeneratorExp)
-        return frozenset([Thing(set(items), is_container=True, is_stream=is_stream)])
+        self.frame.scope = outer
+        return new(items, is_container=True, is_stream=isinstance(node, ast.GeneratorExp))
 
     visit_SetComp = visit_DictComp = visit_GeneratorExp = visit_ListComp
 
-    def visit_Call(self, node: ast.Call) -> Value:
+    def visit_Expr(self, node: ast.Expr) -> None:
+        if isinstance(node.value, ast.Call):
+            self.visit_Call(node.value, is_discarded=True)
+        else:
+            self.visit(node.value)
+
+    def visit_Call(self, node: ast.Call, *, is_discarded: bool = False) -> Value:
         if isinstance(node.func, ast.Attribute):
             receiver, name = self.visit(node.func.value), node.func.attr
         else:
             receiver, name = self.visit(node.func), ""
+        keywords = [(keyword.arg or "**", keyword.value) for keyword in node.keywords]
         arguments = Arguments(
-            [self.visit(argument) for argument in node.args],
-            {keyword.arg or "**": self.visit(keyword.value) for keyword in node.keywords},
+            positional=[self.visit(argument) for argument in node.args],
+            named={key: self.visit(value) for key, value in keywords},
+            literals={key: v.value for key, v in keywords if isinstance(v, ast.Constant)},
             is_spread=any(isinstance(argument, ast.Starred) for argument in node.args),
-            switches={
-                k.arg: k.value.value for k in node.keywords if isinstance(k.value, ast.Constant)
-            },
+            is_discarded=is_discarded,
         )
-        self.line = node.lineno
-        return (
-            self.call_method(receiver, name, arguments) if name else self.call(receiver, arguments)
-        )
+        self.frame.line = node.lineno
+        if name:
+            return self.call_method(receiver, name, arguments)
+        return self.call(receiver, arguments)
 
     def visit_Await(self, node: ast.Await | ast.AsyncFor | ast.AsyncWith) -> None:
-        if self.scope is self.globals:
+        if self.is_at_top_level:
             self.block("uses `await`, which only works in a notebook")
         if isinstance(node, ast.Await):
             self.visit(node.value)
@@ -162,20 +165,23 @@ class Flow(Calls):
     visit_AsyncFor = visit_AsyncWith = visit_Await
 
     def visit_Yield(self, node: ast.Yield | ast.YieldFrom) -> None:
-        self.returned.append(frozenset([Thing(set(self.visit(node.value)), is_stream=True)]))
+        value = self.visit(node.value)
+        items = self.budget.parts(value) if isinstance(node, ast.YieldFrom) else value
+        self.frame.returned.append(new(items, is_container=True, is_stream=True))
 
     visit_YieldFrom = visit_Yield
 
     # Assignments
 
     def _assign(self, target: ast.expr | None, value: Value) -> None:
+        self.budget.spend()
         if isinstance(target, ast.Name):
             self.bind(target.id, value)
         elif isinstance(target, ast.Tuple | ast.List):
             for item in target.elts:
                 self._assign(item, self.budget.parts(value))
         elif isinstance(target, ast.Starred):
-            self._assign(target.value, container(value))
+            self._assign(target.value, _container(value))
         elif isinstance(target, ast.Attribute | ast.Subscript):
             owner, index = self.visit(target.value), getattr(target, "slice", None)
             self.visit(index)
@@ -211,13 +217,14 @@ class Flow(Calls):
             self._assign(target, NOTHING)
 
     def visit_withitem(self, node: ast.withitem) -> None:
-        self._assign(node.optional_vars, self.visit(node.context_expr))
+        manager = self.visit(node.context_expr)
+        self._assign(node.optional_vars, manager | self.budget.parts(manager))
 
     def visit_Global(self, node: ast.Global | ast.Nonlocal) -> None:
         self.budget.spend(len(node.names))
         for name in node.names:
-            is_global = isinstance(node, ast.Global) or self.scope.parent is None
-            self.scope.shared[name] = self.globals if is_global else self.scope.owner(name)
+            is_global = isinstance(node, ast.Global) or self.frame.scope.parent is None
+            self.frame.scope.shared[name] = self.globals if is_global else self.owner(name)
 
     visit_Nonlocal = visit_Global
 
@@ -267,12 +274,12 @@ class Flow(Calls):
 
     def _loop(self, target: ast.expr | None, items: Value, body: Any) -> None:
         """A second round meets what the first has left. Inner loops get theirs from the outer."""
-        outer, self._in_loop = self._in_loop, (self.statement, self.scope)
-        for _ in range(1 if outer == self._in_loop else 2):
+        is_inner, self.frame.in_loop = self.frame.in_loop, True
+        for _ in range(1 if is_inner else 2):
             with self.branch():
                 self._assign(target, items)
                 self._visit_all(body)
-        self._in_loop = outer
+        self.frame.in_loop = is_inner
 
     def visit_Try(self, node: ast.Try | ast.TryStar) -> None:
         self._maybe([*node.body, *node.orelse], *([handler] for handler in node.handlers))
@@ -286,7 +293,7 @@ class Flow(Calls):
         self._visit_children(node)
 
     def visit_Match(self, node: ast.Match) -> None:
-        subject = self.budget.parts(self.visit(node.subject))
+        subject = frozenset(self.budget.reachable(self.visit(node.subject)))
         for case in node.cases:
             with self.branch():
                 for part in ast.walk(case.pattern):
@@ -295,8 +302,8 @@ class Flow(Calls):
                 self._visit_children(case)
 
     def visit_Return(self, node: ast.Return) -> None:
-        self.returned.append(self.visit(node.value))
-        self.may_be_skipped = True
+        self.frame.returned.append(self.visit(node.value))
+        self.frame.may_be_skipped = True
 
     # Definitions
 
@@ -309,10 +316,12 @@ class Flow(Calls):
         ]
         defaults = {parameter.arg: self.visit(default) for parameter, default in pairs}
         self._visit_all(filter(None, [*positional, *spec.kwonlyargs, spec.vararg, spec.kwarg]))
-        scope = self.scope.parent if self.scope.is_class and self.scope.parent else self.scope
-        function = Function(node, self.cell, scope, defaults)
+        scope = self.frame.scope
+        if scope.is_class and scope.parent:  # a method does not see its class's variables
+            scope = scope.parent
+        function = Function(node, self.frame.cell, scope, defaults)
         held = self.budget.union(defaults.values())
-        return frozenset([Thing(set(held), is_callable=True, function=function)])
+        return new(held, is_callable=True, function=function)
 
     def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
         self.visit(node.returns)
@@ -322,10 +331,10 @@ class Flow(Calls):
 
     def visit_ClassDef(self, node: ast.ClassDef) -> None:
         bases = self._visit_all([*node.bases, *(keyword.value for keyword in node.keywords)])
-        outer, self.scope = self.scope, Scope(self.scope, is_class=True)
+        outer, self.frame.scope = self.frame.scope, Scope(self.frame.scope, is_class=True)
         self._visit_all(node.body)
-        members = {name: change.value for name, change in self.scope.variables.items()}
-        self.scope = outer
+        members = {name: change.value for name, change in self.frame.scope.variables.items()}
+        self.frame.scope = outer
         for base in bases:  # super() may reach what is overridden, so both count
             for name, member in (base.members or {}).items():
                 self.budget.spend()
@@ -339,3 +348,7 @@ class Flow(Calls):
             own = frozenset(t for t in decorator if t.function or t.members is not None)
             value = self.call(own, Arguments([value])) if own else value  # a library's keeps it
         return value
+
+
+def _container(items: Value) -> Value:
+    return new(items, is_container=True)

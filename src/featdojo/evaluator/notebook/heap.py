@@ -2,8 +2,9 @@
 
 import ast
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from featdojo.evaluator.notebook.cells import Cell, Unusable
 
@@ -18,7 +19,7 @@ class Statement:
     cell: Cell
     node: ast.stmt | None  # None for code that cannot be parsed, and for the judge's own calls
     line: int
-    position: int
+    position: int  # among the notebook's statements
     reads: dict["Change", tuple[str, str]] = field(default_factory=dict)  # by which name, where
     missing: dict[str, str] = field(default_factory=dict)  # names that nothing had set, and where
     changes: dict["Thing", "Change | None"] = field(default_factory=dict)  # with the one before
@@ -27,6 +28,22 @@ class Statement:
     @property
     def place(self) -> str:
         return self.cell.place(self.line)
+
+    @property
+    def is_import(self) -> bool:
+        return isinstance(self.node, ast.Import | ast.ImportFrom)
+
+    @property
+    def is_future_import(self) -> bool:
+        return isinstance(self.node, ast.ImportFrom) and self.node.module == "__future__"
+
+
+class Need(NamedTuple):
+    """Why a statement is wanted: `by` reads `name`, at `place`."""
+
+    by: Statement
+    name: str
+    place: str
 
 
 @dataclass(eq=False, slots=True)
@@ -47,12 +64,6 @@ class Scope:
     shared: dict[str, "Scope"] = field(default_factory=dict)  # by `global` and `nonlocal`
     is_class: bool = False
     local_names: frozenset[str] = frozenset()  # of a function: local even before they are set
-
-    def owner(self, name: str) -> "Scope":
-        scope = self.shared.get(name, self)
-        while name not in scope.variables and name not in scope.local_names and scope.parent:
-            scope = scope.parent
-        return scope
 
 
 @dataclass(eq=False, slots=True)
@@ -77,6 +88,9 @@ class Thing:
     def is_code(self) -> bool:
         return bool(self.path or self.function or self.is_class or self.is_wrapper)
 
+    def has(self, member: str) -> bool:
+        return member in (self.members or ())
+
 
 @dataclass(frozen=True, eq=False)
 class Function:
@@ -91,12 +105,34 @@ Value = frozenset[Thing]  # all that an expression may be
 NOTHING: Value = frozenset()
 
 
-def container(items: Iterable[Thing]) -> Value:
-    return frozenset([Thing(set(items), is_container=True)])
+def new(holds: Iterable[Thing] = (), **traits: Any) -> Value:
+    """An object that nothing else refers to yet."""
+    return frozenset([Thing(set(holds), **traits)])
+
+
+@dataclass
+class Arguments:
+    positional: list[Value]
+    named: dict[str, Value] = field(default_factory=dict)
+    literals: dict[str, Any] = field(default_factory=dict)  # of the named ones, such as True
+    is_spread: bool = False  # if so, any argument may land in any parameter
+    is_discarded: bool = False  # the call is a statement of its own
+
+    @property
+    def values(self) -> list[Value]:
+        return [*self.positional, *self.named.values()]
+
+    @property
+    def first(self) -> Value:
+        return next(iter(self.values), NOTHING)
+
+    def may_be(self, setting: bool, *keywords: str) -> bool:
+        """Whether one of these keywords is given, as this setting or as a variable."""
+        return any(k in self.named and self.literals.get(k, setting) == setting for k in keywords)
 
 
 class Budget:
-    """Keeps the work bounded, whatever a notebook holds."""
+    """Keeps the work bounded, whatever a notebook holds. Each walk through the heap is paid for."""
 
     def __init__(self) -> None:
         self._left = MAX_STEPS
@@ -114,6 +150,13 @@ class Budget:
         self.spend(len(things) >> 2)
         return frozenset(things)
 
+    def history(self, change: Change | None) -> Iterator[Change]:
+        """This change and those before it, the latest first."""
+        while change:
+            self.spend()
+            yield change
+            change = change.previous
+
     def parts(self, value: Value) -> Value:
         """What an item or attribute of the value may be."""
         views = (thing for thing in value if not thing.is_container)
@@ -125,6 +168,6 @@ class Budget:
             if thing.is_code and not through_code:
                 continue
             self.spend(1 + (len(thing.holds) >> 2))
-            found += (new := thing.holds - seen)
-            seen |= new
+            found += (unseen := thing.holds - seen)
+            seen |= unseen
         return found

@@ -1,8 +1,22 @@
 """What to tell a student whose function needs something that stays behind."""
 
+import ast
 import re
 
-FIT_FORM = """\
+from featdojo.errors import did_you_mean
+from featdojo.evaluator.notebook.heap import Change, Need, Statement
+
+GETS_DATA = "gets data from"
+RUN_ALL = "Then choose Restart and Run All, and save."
+HIDDEN = "{place}: `{name}` hides what your function needs. Use plain names."
+NAME_TAKEN = """\
+{place}: this puts something else into `{name}`, which is the name of your function. Call the \
+variable something else."""
+SET_TOO_LATE = f"""\
+{{place}}: `{{name}}` is used here, but is only set further down, in {{below}}. The judge reads \
+cells from the top, so move that one up. {RUN_ALL}"""
+
+_FIT_FORM = """\
 The judge runs your functions without your files and your data. Learn from the data in `fit`, \
 which the judge calls first, with the training samples:
 
@@ -11,19 +25,70 @@ which the judge calls first, with the training samples:
         {name} = ...  # as before, but from X
 
 Plain numbers, such as a length, can also be typed in."""
-
-UNFITTED = "Hand in a transformer unfitted, as in `features = PCA(8)`: the judge fits it."
-RUN_ALL = "Then choose Restart and Run All, and save."
-OWN_ARGUMENT = """\
+_UNFITTED = "Hand in a transformer unfitted, as in `features = PCA(8)`: the judge fits it."
+_OWN_ARGUMENT = """\
 If you meant the samples that your function is given, write its parameter in place of `{name}`."""
-REUSED = """\
+_REUSED = """\
 This statement sets `{name}` too. Give its variable another name, or set `{name}` again below it."""
-WHOLE = "A block comes along whole or not at all. If `{name}` needs no data, set it outside."
-
+_WHOLE = "A block comes along whole or not at all. If `{name}` needs no data, set it outside."
 _SAMPLES = re.compile(r"(x|df|data)(_?(train|val|valid|test))?|train(_\w+)?", re.IGNORECASE)
 
 
 def fit_form(name: str) -> str:
     if _SAMPLES.fullmatch(name):
-        return f"{OWN_ARGUMENT.format(name=name)} {fit_form('')}"
-    return FIT_FORM.format(name=name if name.isidentifier() else "learned")
+        return f"{_OWN_ARGUMENT.format(name=name)} {fit_form('')}"
+    return _FIT_FORM.format(name=name if name.isidentifier() else "learned")
+
+
+def no_entry(entry: str, variables: dict[str, Change]) -> str:
+    own = [n[:60] for n, change in variables.items() if any(t.function for t in change.value)]
+    message = f"no cell defines a function named `{entry}`."
+    if change := variables.get(entry):
+        message = f"{change.statement.place}: `{entry}` is not a function or transformer."
+    listed = ", ".join(f"{name}()" for name in own[-8:])
+    advice = f" The notebook defines {listed}; `--entry NAME` picks one." if own else ""
+    return f"{message}{did_you_mean(entry, own[-50:])} Add `def {entry}(X):`.{advice}"
+
+
+def blocked(source: Statement, needs: dict[Statement, Need], entry: str) -> str:
+    """Why the submission needs `source`, which has an obstacle, and what to do about it."""
+    if source.node is None:
+        return (
+            f"{source.place}: {source.obstacle}\nThis cell may set `{needs[source].name}`, which "
+            "your submission needs. Fix the cell or delete it."
+        )
+    chain = [source]
+    while needs[chain[-1]].by in needs:
+        chain.append(needs[chain[-1]].by)
+    # A function that is merely built from the value is not what the student has to move.
+    while len(chain) > 1 and isinstance(chain[-1].node, ast.FunctionDef | ast.ClassDef):
+        chain.pop()
+    chain.reverse()
+    statement, name = chain[0], needs[chain[0]].name
+    cause = "this line" if statement is source else f"it depends on {source.place}, which"
+    shown = chain if len(chain) <= 6 else [*chain[:3], None, *chain[-2:]]
+    steps = "\n".join(_quote(step) if step else "  …" for step in shown)
+    return (
+        f"{statement.place}: your submission needs `{name}`, which cannot come along to the judge: "
+        f"{cause} {source.obstacle}.\n\n{steps}\n\n{_advice(statement.node, name, entry)}"
+    )
+
+
+def _quote(statement: Statement) -> str:
+    return f"  {statement.place}\n    {statement.cell.lines[statement.line - 1].strip()[:200]}"
+
+
+def _advice(node: ast.stmt | None, name: str, entry: str) -> str:
+    if name in _header_variables(node):
+        return _REUSED.format(name=name)
+    advice = f"{_UNFITTED}\n\n{fit_form('')}" if name == entry else fit_form(name)
+    is_block = isinstance(node, ast.If | ast.For | ast.While | ast.With | ast.Try)
+    return f"{_WHOLE.format(name=name)}\n\n{advice}" if is_block else advice
+
+
+def _header_variables(node: ast.stmt | None) -> set[str]:
+    """Those that a `for` or a `with` sets in its first line."""
+    targets = [node.target] if isinstance(node, ast.For) else []
+    if isinstance(node, ast.With):
+        targets = [item.optional_vars for item in node.items if item.optional_vars]
+    return {n.id for target in targets for n in ast.walk(target) if isinstance(n, ast.Name)}
