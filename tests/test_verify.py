@@ -145,7 +145,6 @@ def mixed_table(rng, rows=1000):
             "count": pd.array(rng.choice([1, 2, None], rows), dtype="Int64"),
             "weight": rng.random(rows),
             "nothing": None,
-            "list": [[1, row % 3] for row in range(rows)],
         }
     )
 

@@ -34,8 +34,7 @@ class RawColumns:
 
     def series(self, position: int) -> Any:
         if self.split.is_table:
-            column = self.split.X.iloc[:, position]
-            return column.map(_as_text, na_action="ignore") if column.dtype == object else column
+            return self.split.X.iloc[:, position]
         values = self._flat[:, position]
         return pd.Series(values.astype(np.float32) if values.dtype == np.float16 else values)
 
@@ -63,11 +62,6 @@ class RawColumns:
             hashes ^= hashes >> np.uint64(29)
             hashes *= MIXER
         return hashes
-
-
-def _as_text(cell: object) -> str:
-    """Lists and other objects in a table's cells can be neither hashed nor sorted."""
-    return str(cell.tolist() if isinstance(cell, np.ndarray) else cell)
 
 
 def _canonical(values: Array) -> Array:

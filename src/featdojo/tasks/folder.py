@@ -1,5 +1,6 @@
 """Finding a task by name or path, and the files that belong to it."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -74,7 +75,7 @@ def builtin_tasks() -> list[Task]:
 
 def load_task(name_or_path: str | Path) -> Task:
     """A built-in task by its name, or any other by the path of its folder or handout."""
-    name, path = str(name_or_path), Path(name_or_path).expanduser()
+    name, path = str(name_or_path), Path(os.path.expanduser(name_or_path))
     if path.name == "task.toml":
         path = path.parent
     builtin = name.casefold().replace("-", "_")

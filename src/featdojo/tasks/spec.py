@@ -1,8 +1,10 @@
 """What a `task.toml` may say, and what it means when it is silent."""
 
+import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Annotated, Any, Literal, get_args
 
 import msgspec
@@ -12,11 +14,15 @@ from featdojo.errors import FeatdojoError, did_you_mean
 
 FORMAT = 1
 MAX_TOML_BYTES = 1 << 20
+MAX_FAULTS = 20
+# The time and memory that tomllib needs grow with the square of a dotted key's length.
+DEEP_KEY = re.compile(rb"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}""")
 
 Problem = Literal["classification", "regression"]
 Difficulty = Literal["warm-up", "easy", "medium", "olympiad"]
 DIFFICULTIES = get_args(Difficulty)
 Count = Annotated[int, Meta(gt=0, le=10**12)]
+Score = Annotated[float, Meta(ge=-1e300, le=1e300)]  # neither inf nor nan
 
 
 @dataclass(frozen=True)
@@ -102,8 +108,8 @@ class Level(Struct, frozen=True):
 class Landmarks(Struct, frozen=True):
     """Validation scores that a task publishes, so that nobody has to run the solutions for them."""
 
-    baseline: float
-    reference: float | None = None
+    baseline: Score
+    reference: Score | None = None
 
 
 class TaskSpec(Struct, frozen=True):
@@ -132,6 +138,8 @@ def parse_spec(content: bytes, origin: str) -> TaskSpec:
     """Read a `task.toml`, or raise an error that lists its faults."""
     if len(content) > MAX_TOML_BYTES:
         raise FeatdojoError(f"{origin} is larger than {MAX_TOML_BYTES >> 20} MiB.")
+    if DEEP_KEY.search(content):
+        raise FeatdojoError(f"{origin} has a key of more than 32 parts with dots between.")
     try:
         table = tomllib.loads(content.decode("utf-8-sig"))
         _refuse(origin, _format_faults(table) or _unknown_keys(table))
@@ -140,13 +148,13 @@ def parse_spec(content: bytes, origin: str) -> TaskSpec:
         raise FeatdojoError(f"{origin} is not UTF-8 text. Save it as UTF-8.") from error
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise FeatdojoError(f"{origin}: {str(error).replace('`$.', '`')}") from error
-    _refuse(origin, _problem_faults(spec) + _level_faults(spec))
+    _refuse(origin, chain(_problem_faults(spec), _level_faults(spec)))
     return spec
 
 
-def _refuse(origin: str, faults: list[str]) -> None:
-    if faults:
-        raise FeatdojoError("\n".join(f"{origin}: {fault}" for fault in faults))
+def _refuse(origin: str, faults: Iterable[str]) -> None:
+    if lines := [f"{origin}: {fault}" for fault in islice(faults, MAX_FAULTS)]:
+        raise FeatdojoError("\n".join(lines))
 
 
 def _format_faults(table: dict[str, Any]) -> list[str]:
@@ -156,23 +164,18 @@ def _format_faults(table: dict[str, Any]) -> list[str]:
     return [] if version == FORMAT else [f"it needs the line `format = {FORMAT}`."]
 
 
-def _unknown_keys(table: dict[str, Any]) -> list[str]:
-    levels = table.get("levels")
-    sections: list[tuple[Any, type[Struct]]] = [(table, TaskSpec), (table.get("limits"), Limits)]
-    sections += [(table.get("landmarks"), Landmarks)]
-    sections += [(level, Level) for level in levels] if isinstance(levels, list) else []
-    return [
-        f'unknown key "{key}"{_place(kind)}.{did_you_mean(key, kind.__struct_fields__)}'
-        for section, kind in sections
-        if isinstance(section, dict)
-        for key in section
-        if key not in kind.__struct_fields__
+def _unknown_keys(table: dict[str, Any]) -> Iterator[str]:
+    levels = table["levels"] if isinstance(table.get("levels"), list) else []
+    sections: list[tuple[Any, type[Struct], str]] = [
+        (table, TaskSpec, ""),
+        (table.get("limits"), Limits, " under [limits]"),
+        (table.get("landmarks"), Landmarks, " under [landmarks]"),
+        *((level, Level, " under [[levels]]") for level in levels),
     ]
-
-
-def _place(kind: type[Struct]) -> str:
-    header = {Limits: "[limits]", Level: "[[levels]]", Landmarks: "[landmarks]"}.get(kind)
-    return f" under {header}" if header else ""
+    for section, kind, place in sections:
+        for key in section if isinstance(section, dict) else ():
+            if key not in kind.__struct_fields__:
+                yield f'unknown key "{key}"{place}.{did_you_mean(key, kind.__struct_fields__)}'
 
 
 def default_levels(problem: Problem) -> tuple[Level, ...]:
@@ -192,43 +195,36 @@ def _with_defaults(spec: TaskSpec) -> TaskSpec:
     return msgspec.structs.replace(spec, metric=spec.metric or metric, levels=levels)
 
 
-def _problem_faults(spec: TaskSpec) -> list[str]:
-    faults = []
+def _problem_faults(spec: TaskSpec) -> Iterator[str]:
     if spec.problem == "classification" and (len(spec.classes) < 2 or spec.targets):
-        faults.append("a classification task names two or more `classes`, and no `targets`.")
+        yield "a classification task names two or more `classes`, and no `targets`."
     if spec.problem == "regression" and spec.classes:
-        faults.append("a regression task has no `classes`.")
-    names = {
-        "classes": spec.classes,
-        "targets": spec.targets,
-        "levels": tuple(level.name for level in spec.levels),
-    }
-    faults += [f"two {key} share a name." for key, n in names.items() if len(set(n)) < len(n)]
+        yield "a regression task has no `classes`."
+    levels = tuple(level.name for level in spec.levels)
+    for key, names in {"classes": spec.classes, "targets": spec.targets, "levels": levels}.items():
+        if len(set(names)) < len(names):
+            yield f"two {key} share a name."
     fitting = [name for name, metric in METRICS.items() if metric.problem == spec.problem]
     if spec.metric not in fitting:
-        faults.append(f'metric "{spec.metric}" is not one of: {", ".join(fitting)}.')
+        yield f'metric "{spec.metric}" is not one of: {", ".join(fitting)}.'
     elif spec.metric == "roc_auc" and len(spec.classes) > 2:
-        faults.append('roc_auc needs two classes. Use "balanced_accuracy".')
-    return faults
+        yield 'roc_auc needs two classes. Use "balanced_accuracy".'
 
 
-def _level_faults(spec: TaskSpec) -> list[str]:
+def _level_faults(spec: TaskSpec) -> Iterator[str]:
     fitting = [name for name, known in ESTIMATORS.items() if known.problem == spec.problem]
-    faults = []
+    targets = set(spec.targets)
     for level in spec.levels:
         where = f'level "{level.name}"'
         if level.estimator not in fitting:
-            faults.append(
-                f'{where}: "{level.estimator}" is not one of: {", ".join(fitting)}.'
-                + did_you_mean(level.estimator, fitting)
-            )
+            advice = did_you_mean(level.estimator, fitting)
+            yield f'{where}: "{level.estimator}" is not one of: {", ".join(fitting)}.{advice}'
         elif _is_random(level) and not isinstance(level.params.get("random_state"), int):
-            faults.append(f"{where} needs a whole number as `random_state`, so that scores repeat.")
-        if spec.targets and level.target not in spec.targets:
-            faults.append(f"{where} needs a `target`, one of: {', '.join(spec.targets)}.")
-        elif not spec.targets and level.target is not None:
-            faults.append(f"{where} has a `target`, but the task lists no `targets`.")
-    return faults
+            yield f"{where} needs a whole number as `random_state`, so that scores repeat."
+        if targets and level.target not in targets:
+            yield f"{where} needs a `target`, one of: {', '.join(spec.targets)}."
+        elif not targets and level.target is not None:
+            yield f"{where} has a `target`, but the task lists no `targets`."
 
 
 def _is_random(level: Level) -> bool:

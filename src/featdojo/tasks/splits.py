@@ -7,7 +7,7 @@ import io
 import sys
 import traceback
 import types
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -17,7 +17,7 @@ import numpy as np
 from featdojo import home
 from featdojo.errors import FeatdojoError
 from featdojo.tasks.folder import Task
-from featdojo.tasks.storage import Split, read_split, write_split
+from featdojo.tasks.storage import Inputs, Split, read_split, write_split
 
 SplitName = Literal["train", "validation", "test"]
 
@@ -51,12 +51,19 @@ def load_data(task: Task, secret: bytes | None = None) -> TaskData:
     test = None if secret is None else load_test(task, secret)
     data = TaskData(load_split(task, "train"), load_split(task, "validation"), test)
     for name, split in data.splits.items():
-        if _layout(split) != _layout(data.train):
+        require_same_layout(task, name, split, {"train": data.train})
+    return data
+
+
+def require_same_layout(
+    task: Task, name: SplitName, split: Split, others: dict[SplitName, Split]
+) -> None:
+    for other_name, other in others.items():
+        if _layout(split) != _layout(other):
             raise FeatdojoError(
                 f"Task {task.name}: {name} samples have {_layout(split)}, "
-                f"but train samples have {_layout(data.train)}."
+                f"but {other_name} samples have {_layout(other)}."
             )
-    return data
 
 
 def load_split(task: Task, name: Literal["train", "validation"]) -> Split:
@@ -146,7 +153,7 @@ def _generator_faults(task: Task) -> Iterator[None]:
         yield
     except FeatdojoError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [f", line {frame.lineno}" for frame in frames if Path(frame.filename) == path]
         where = lines[-1] if lines else ""
@@ -157,10 +164,20 @@ def _layout(split: Split) -> str:
     return f"the columns {list(split.X)}" if split.is_table else f"the shape {split.X.shape[1:]}"
 
 
+def _nested_column(table: Inputs) -> str | None:
+    for name, column in table.loc[:, table.dtypes == np.dtype(object)].items():
+        first = column.iloc[:1000].dropna()
+        if not isinstance(next(iter(first if len(first) else column.dropna()), None), Hashable):
+            return str(name)
+    return None
+
+
 def _split_fault(task: Task, split: Split) -> str:
     spec, y = task.spec, split.y
     if not split.is_table and (split.X.ndim == 0 or split.X.dtype.kind == "O"):
         return "X must be a DataFrame, or an array whose samples all have one shape and type."
+    if split.is_table and (name := _nested_column(split.X)) is not None:
+        return f'column "{name}" holds lists or dicts. Give each of their values its own column.'
     shape = (len(split.X), len(spec.targets)) if spec.targets else (len(split.X),)
     if y.shape != shape or not y.size:
         return f"there are {len(split.X):,} samples, but the labels have the shape {y.shape}."

@@ -4,7 +4,9 @@ import hashlib
 import io
 import re
 import zipfile
+import zlib
 from pathlib import Path
+from typing import IO
 
 from featdojo import home
 from featdojo.errors import FeatdojoError
@@ -53,11 +55,36 @@ def _members(archive: zipfile.ZipFile, path: Path) -> list[zipfile.ZipInfo]:
         name for name in names if name in (*REQUIRED, "statement.md") or PICTURE.fullmatch(name)
     }
     members = [archive.getinfo(name) for name in sorted(wanted)]
-    # Other methods unpack a whole block at once, however large it turns out.
-    if any(m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members):
-        raise ValueError("an unknown kind of compression")
-    refuse_oversize({member.filename: member.file_size for member in members}, str(path))
+    refuse_oversize({member.filename: unpacked_size(member) for member in members}, str(path))
     return members
+
+
+def unpacked_size(member: zipfile.ZipInfo) -> int:
+    # Other methods unpack a whole block at once, however large it turns out.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("an unknown kind of compression")
+    return member.file_size
+
+
+def parquet_size(source: Path | IO[bytes], limit: int) -> int:
+    """About the bytes that the table fills once it is read. Counting may stop above `limit`."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+    import pyarrow.parquet as pq
+
+    meta = pq.read_metadata(source)
+    groups = list(map(meta.row_group, range(meta.num_row_groups)))
+    values = sum(group.column(at).num_values for group in groups for at in range(group.num_columns))
+    size = max(8 * values, sum(group.total_byte_size for group in groups))
+    if size > limit:
+        return int(size)
+    # The file holds a repeated text once, and the table in every row.
+    texts = [column.path for column in meta.schema if column.physical_type == "BYTE_ARRAY"]
+    with pq.ParquetFile(source, metadata=meta, read_dictionary=texts) as file:
+        chunks = [chunk for column in file.read(texts).flatten() for chunk in column.chunks]
+    coded = (chunk for chunk in chunks if pa.types.is_dictionary(chunk.type))
+    lengths = (pc.binary_length(chunk.dictionary).take(chunk.indices) for chunk in coded)
+    return int(max(size, sum(pc.sum(own).as_py() or 0 for own in lengths)))
 
 
 def refuse_oversize(sizes: dict[str, int], origin: str) -> None:
@@ -75,14 +102,24 @@ def refuse_oversize(sizes: dict[str, int], origin: str) -> None:
         )
 
 
+def _split_size(content: bytes) -> int:
+    """An .npz is a zip in its turn, and a table in it is packed once more."""
+    import numpy as np
+
+    with np.load(io.BytesIO(content)) as arrays:
+        size = sum(map(unpacked_size, arrays.zip.filelist))
+        if size > MAX_DATA_BYTES or "table" not in arrays:
+            return size
+        return parquet_size(io.BytesIO(arrays["table"]), MAX_DATA_BYTES)
+
+
 def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo, target: Path, path: Path) -> None:
-    if target.is_file() and target.stat().st_size == member.file_size:
+    if target.is_file() and zlib.crc32(target.read_bytes()) == member.CRC:
         return
     with archive.open(member) as file:
         content = file.read(member.file_size + 1)  # never more than was declared
     if member.filename in DATA_FILES:
-        with zipfile.ZipFile(io.BytesIO(content)) as arrays:  # an .npz is a zip in its turn
-            refuse_oversize({member.filename: sum(a.file_size for a in arrays.filelist)}, str(path))
+        refuse_oversize({member.filename: _split_size(content)}, str(path))
     try:
         home.write_atomically(target, content)
     except OSError as error:

@@ -14,7 +14,7 @@ from featdojo.authoring.verify.findings import Finding
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator.matrix import listed
 from featdojo.tasks import Task
-from featdojo.tasks.splits import SplitName, load_split, load_test
+from featdojo.tasks.splits import SplitName, load_split, load_test, require_same_layout
 from featdojo.tasks.storage import Split
 
 Splits = dict[SplitName, Split]
@@ -39,25 +39,12 @@ def load_splits(task: Task, secret: bytes) -> tuple[Splits, list[Finding]]:
     for name in get_args(SplitName):
         try:
             split = load_test(task, secret) if name == "test" else load_split(task, name)
-            _require_same_layout(name, split, splits)
+            require_same_layout(task, name, split, splits)
             splits[name] = split
         except FeatdojoError as error:
             remedy = "Mend the generator or the data file, or make the task anew with `task new`."
             faults.append(Finding("data", str(error), remedy))
     return splits, faults
-
-
-def _require_same_layout(name: str, split: Split, others: Splits) -> None:
-    for other_name, other in others.items():
-        if _layout(split) != _layout(other):
-            raise FeatdojoError(
-                f"Samples of {name} have {_layout(split)}, "
-                f"but those of {other_name} have {_layout(other)}."
-            )
-
-
-def _layout(split: Split) -> str:
-    return f"the columns {list(split.X)}" if split.is_table else f"the shape {split.X.shape[1:]}"
 
 
 def check_reproducible(task: Task, splits: Splits, secret: bytes) -> Iterator[Finding]:
