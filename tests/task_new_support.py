@@ -1,9 +1,12 @@
 """What the tests of `task new` share."""
 
+import io
 import itertools
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
 
 from featdojo.authoring.importing import import_task
@@ -59,6 +62,15 @@ def table(rows=60, **columns):
     """A column "x" that tells the classes of "y" apart, and a row number "n"."""
     x = np.random.default_rng(0).normal(size=rows).round(4)
     return pd.DataFrame({"n": np.arange(rows), "x": x, "y": np.where(x > 0, "b", "a"), **columns})
+
+
+def swelling_parquet():
+    """A few kilobytes that hold ten gigabytes of text."""
+    texts, file = pa.DictionaryArray.from_arrays([0] * 100_000, ["a" * 100_000]), io.BytesIO()
+    pyarrow.parquet.write_table(
+        pa.table({"y": texts}), file, store_schema=False, write_statistics=False
+    )
+    return file.getvalue()
 
 
 def joined(imported):

@@ -1,10 +1,12 @@
 """Class lists, as coaches save them."""
 
+import openpyxl
 import pandas as pd
 import pytest
 
 from featdojo.contest.errors import Refused
 from featdojo.contest.name_lists import names_in, read_names
+from featdojo.errors import FeatdojoError
 
 NAMES = ["Zoë Müller", "Ben Ito"]
 
@@ -31,7 +33,15 @@ def test_a_workbook_is_read_and_a_damaged_one_refused(tmp_path):
     pd.DataFrame({"Name": NAMES, "Age": [16, 17]}).to_excel(tmp_path / "class.xlsx")
     assert read_names(tmp_path / "class.xlsx") == NAMES
     (tmp_path / "class.xlsx").write_bytes(b"PK")
-    with pytest.raises(Refused, match="Cannot read"):
+    with pytest.raises(FeatdojoError, match="not an Excel workbook"):
+        read_names(tmp_path / "class.xlsx")
+
+
+def test_a_stray_cell_cannot_exhaust_the_memory(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = "Name", 1
+    book.save(tmp_path / "class.xlsx")
+    with pytest.raises(FeatdojoError, match="1,048,576 rows"):
         read_names(tmp_path / "class.xlsx")
 
 

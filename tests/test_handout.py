@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from made_tasks import GENERATOR, REFERENCE, STARTER, divided, make_task, slanted
+from task_new_support import swelling_parquet
 
 from featdojo.errors import FeatdojoError
 from featdojo.tasks import load_task, unpack
@@ -123,6 +124,20 @@ def test_data_is_measured_unpacked(tmp_path, files, monkeypatch):
     np.savez_compressed(packed, X=np.zeros(1 << 20), y=np.zeros(1))
     with pytest.raises(FeatdojoError, match=r"train\.npz is larger"):
         load_task(zipped(tmp_path / "t.featdojo", files | {"data/train.npz": packed.getvalue()}))
+
+
+def test_a_table_is_measured_unpacked(tmp_path, files):
+    packed = io.BytesIO()
+    np.savez(packed, table=np.frombuffer(swelling_parquet(), np.uint8), y=np.zeros(1))
+    with pytest.raises(FeatdojoError, match=r"train\.npz is larger"):
+        load_task(zipped(tmp_path / "t.featdojo", files | {"data/train.npz": packed.getvalue()}))
+
+
+def test_a_damaged_cache_is_unpacked_again(tmp_path, files):
+    path = zipped(tmp_path / "t.featdojo", files)
+    for name, content in files.items():
+        (load_task(path).folder / name).write_bytes(bytes(len(content)))
+        assert (load_task(path).folder / name).read_bytes() == content
 
 
 def test_half_a_download_is_called_damaged(tmp_path, files):

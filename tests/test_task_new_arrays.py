@@ -1,5 +1,6 @@
 """`task new` from .npz files and from the pickles of Save the Factory."""
 
+import codecs
 import os
 import pickle
 
@@ -9,6 +10,7 @@ from task_new_support import Importer, said
 
 from featdojo.tasks.storage import read_split
 
+TEXT = "a" * 100_000
 RNG = np.random.default_rng(0)
 Y = np.arange(30) % 2
 X = RNG.normal(size=(30, 5, 4)) * (1 + 9 * Y[:, None, None])
@@ -19,12 +21,12 @@ def new(tmp_path):
     return Importer(tmp_path)
 
 
-class Payload:
-    def __init__(self, path):
-        self.path = str(path)
+class Call:
+    def __init__(self, function, *arguments):
+        self.recipe = function, arguments
 
     def __reduce__(self):
-        return os.mkdir, (self.path,)
+        return self.recipe
 
 
 def widgets(rows=slice(None), label=lambda y: y):
@@ -80,6 +82,12 @@ def test_several_targets_each_get_their_trees(new, sandbox):
         ({"X": X, "y": np.where(Y, np.nan, 1)}, "missing for sample 1"),
         ({"X_train": X, "y_train": Y, "X_test": X[:, :2], "y_test": Y}, "the shape (2, 4)"),
         ({"X": np.array([np.ones(n) for n in range(30)], object), "y": Y}, "other things"),
+        ({"X": np.array([TEXT] * 50_000, object), "y": Y}, "the limit is 2,048 MiB"),
+        ({"X": np.arange(50_000), "y": np.array([*[1] * 49_999, TEXT], object)}, "200 characters"),
+        (
+            {"X_train": WORDS, "y_train": Y, "X_test": Y.astype("M8[D]"), "y_test": Y},
+            "text or dates",
+        ),
     ],
 )
 def test_faulty_arrays_are_refused(new, arrays, cause):
@@ -109,9 +117,9 @@ def test_a_test_pickle_without_labels_is_replaced_from_validation(new, sandbox, 
 
 def test_a_pickle_cannot_run_code(new, tmp_path):
     proof = tmp_path / "ran"
-    content = pickle.dumps({"train": {0: (X[0], Payload(proof))}})
+    content = pickle.dumps({"train": {0: (X[0], Call(os.mkdir, str(proof)))}})
     assert "mkdir" in new.refusal(content, suffix=".pickle")
-    assert "mkdir" in new.refusal({"X": X, "y": np.array([Payload(proof)] * 30)})
+    assert "mkdir" in new.refusal({"X": X, "y": np.array([Call(os.mkdir, str(proof))] * 30)})
     assert not proof.exists()
     pickle.loads(content)  # the control: Python's own unpickler does run it
     assert proof.exists()
@@ -134,6 +142,10 @@ def doubling(container):
         pickle.dumps({"train": dict.fromkeys(range(5000), (np.zeros(100_000), 0))}),
         b"\x80\x04}" + pickle.dumps(doubling(tuple), 2)[2:-1] + b"Ns.",  # as a key
         b"\x80\x04\x8e\xff\xff\xff\xff\xff\x00\x00\x00.",  # claims a terabyte
+        b"\x80\x02}" + pickle.dumps(doubling(tuple), 2)[2:-1] + b"}s.",  # as a split's name
+        pickle.dumps([Call(codecs.encode, TEXT, "latin1") for _ in range(50_000)]),
+        pickle.dumps({"train": dict.fromkeys(range(50_000), (X[0], TEXT))}),
+        b"\x80\x04" + b"]" * 100_000 + b"a" * 99_999 + b".",  # lists in lists
         b"\x80\x04Nr\xff\xff\xff\xff.",  # claims a huge memo
     ],
     ids=len,

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from task_new_support import Importer, joined, said, table
+from task_new_support import Importer, joined, said, swelling_parquet, table
 
 CLEAN = table(
     day=pd.date_range("2024-01-01", periods=60, freq="5D"),
@@ -42,6 +42,8 @@ MESSY = {
     "empty rows": f"\n{HEADER}\n\n,,,,,,\n{BODY}   \n,,,,,,\n\n",
     "header spaces": HEADER.replace(",", " , ").replace(" y ", " Y ") + "\n" + BODY,
     "spaces": CLEAN.to_csv(index=False, sep="|", quoting=1).replace("|", ", "),
+    "spaces alone": CLEAN.to_csv(index=False, sep=" ").replace(" 2024", "   2024"),
+    "separator after the data only": HEADER + "\n" + BODY.replace("\n", ",\n"),
     "trailing separator": TEXT.replace("\n", ",\n"),
     "pandas index": CLEAN.to_csv(),
     "units": f"{HEADER}\n#,m,class,,,EUR,\n{BODY}",
@@ -100,17 +102,26 @@ def test_other_formats_give_the_same_task(new, suffix):
     ("encoding", "towns"),
     [
         ("utf-8", ["Kraków", "北京"]),
-        ("cp1252", ["£", "GBP"]),
         ("cp1252", ["Città", "Forlì"]),
         ("cp1250", ["Łódź", "Gdańsk", "Białystok"]),
         ("cp1251", ["Москва", "Новосибирск"]),
         ("gbk", ["北京市", "上海市"]),
     ],
 )
-def test_letters_that_come_late_in_a_file(new, encoding, towns):
-    data = table(20_000, town=["Oslo"] * 19_940 + list(np.resize(towns, 60)))
-    rows = joined(new(data.to_csv(index=False).encode(encoding)))
-    assert set(rows["town"]) == {"Oslo", *towns}
+def test_the_letters_of_a_region(new, encoding, towns):
+    rows = joined(new(table(town=np.resize(towns, 60)).to_csv(index=False).encode(encoding)))
+    assert set(rows["town"]) == set(towns)
+
+
+def test_a_guessed_encoding_is_shown_and_can_be_overruled(new):
+    text = table(20_000, town=["Oslo"] * 19_999 + ["Forlì"]).to_csv(index=False)
+    guessed = new(text.encode("cp1252"))
+    assert joined(guessed)["town"].iloc[-1] in said(guessed)
+    assert "--encoding" in said(guessed)
+    for imported in (new(text.encode("cp1252"), encoding="cp1252"), new(text)):
+        assert joined(imported)["town"].iloc[-1] == "Forlì"
+        assert "--encoding" not in said(imported)
+    assert "0xec" in new.refusal(text.encode("cp1252"), encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -282,6 +293,15 @@ def test_a_stray_cell_cannot_exhaust_the_memory(new):
     assert "1,048,576 rows of 16,384 columns" in new.refusal(file.getvalue(), suffix=".xlsx")
 
 
+def test_parquet_gives_dates_in_one_unit(new):
+    data = CLEAN.astype({"day": "M8[ns]"})
+    assert digests(new(data, suffix=".parquet")) == digests(new(TEXT))
+
+
+def test_a_small_parquet_file_cannot_exhaust_the_memory(new):
+    assert "the limit is 2,048 MiB" in new.refusal(swelling_parquet(), suffix=".parquet")
+
+
 def test_nested_parquet_columns(new):
     data = table(
         pair=[[1.5, 2.5]] * 60,
@@ -324,9 +344,18 @@ def test_a_group_is_one_in_any_letter_case(new):
     assert rows.groupby(rows["who"].str.lower())["split"].nunique().max() == 1
 
 
-def test_a_bad_byte_far_down_is_refused(new):
-    content = table(60_000, town="Köln").to_csv(index=False).encode() + b"1,2,a,\xff\n"
-    assert "0xff" in new.refusal(content)
+def test_short_rows_keep_their_place(new):
+    lines = table(v=range(60)).to_csv(index=False).splitlines()
+    lines[20], lines[40] = (line.rpartition(",")[0] for line in (lines[20], lines[40]))
+    imported = new("\n".join(lines))
+    assert "2 rows with fewer values than the header (first: line 21)" in said(imported)
+    assert np.flatnonzero(joined(imported)["v"].isna()).tolist() == [19, 39]
+    assert "line 61" in new.refusal("\n".join(lines) + " or so")
+
+
+def test_an_open_quote_far_from_the_end_is_named(new):
+    rest = f"1,2,a,{'.' * 1000}\n" * 9000
+    assert "line 3: a quote is opened" in new.refusal(f'n,x,y,c\n1,2,a,b\n1,"2,a,b\n{rest}')
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])

@@ -61,6 +61,7 @@ def import_task(folder: Path, paths: Sequence[Path], request: Request) -> Import
     }
     with writing.new_folder(folder) as draft:
         writing.write_texts(draft, texts)
+        (draft / "solutions").mkdir()
         (draft / "data").mkdir()
         files = [draft / "data" / f"{name}.npz" for name in splits]
         with ThreadPoolExecutor() as pool:

@@ -59,10 +59,8 @@ def _plain(name: str, labels: Array, remarks: Remarks) -> Array:
         raise FeatdojoError(f"The labels are of type {labels.dtype}. They must be numbers or text.")
     if len(missing := np.argwhere(pd.isna(labels))):
         raise FeatdojoError(f"The target {quoted(name)} is missing for sample {missing[0, 0]}.")
-    if labels.dtype.kind == "O" and not isinstance(labels.flat[0], str):
+    if labels.dtype.kind == "O" and not any(isinstance(v, str | bytes) for v in labels.flat):
         labels = np.array(labels.tolist())
-    if labels.dtype.kind == "S":
-        labels = np.char.decode(labels, errors="replace")
     if labels.ndim == 1 or labels.shape[1] == 1:
         return labels.reshape(-1)
     if np.isin(labels, (0, 1)).all() and (labels.sum(axis=1) == 1).all():
@@ -97,7 +95,7 @@ def _guess(labels: Array, remarks: Remarks) -> Problem:
 def _classes(name: str, labels: Array, remarks: Remarks) -> tuple[Target, Array]:
     if labels.ndim > 1:
         raise FeatdojoError(f"Classification needs one label per sample, not {labels.shape[1]}.")
-    is_text = labels.dtype.kind in "UO"
+    is_text = labels.dtype.kind in "USO"
     codes, values = pd.factorize(labels, sort=not is_text)
     if len(values) > min(MAX_CLASSES, max(2, len(labels) // 2)):
         raise FeatdojoError(
@@ -108,7 +106,8 @@ def _classes(name: str, labels: Array, remarks: Remarks) -> tuple[Target, Array]
     if not is_text:
         names = [str(value).lower().removesuffix(".0") for value in values]
         return Target(name, tuple(names)), codes
-    names = _one_spelling([tidy(str(value)) for value in values], np.bincount(codes), remarks)
+    words = [v.decode(errors="replace") if isinstance(v, bytes) else str(v) for v in values]
+    names = _one_spelling(list(map(tidy, words)), np.bincount(codes), remarks)
     classes = sorted(set(names), key=lambda word: (word.casefold(), word))
     if len(classes) < 2:
         raise FeatdojoError(f"The target {quoted(name)} has a single class, {quoted(classes[0])}.")

@@ -1,4 +1,4 @@
-"""Writing a new task's folder: all of it, or nothing."""
+"""Writing a new task's folder or a handout: all of it, or nothing."""
 
 import contextlib
 import tempfile
@@ -25,19 +25,33 @@ def new_folder(folder: Path) -> Iterator[Path]:
     """A draft to write into, which becomes `folder` if nothing goes wrong."""
     refuse_existing(folder)
     place = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    with _scratch(place, folder) as scratch:
+        draft = scratch / "task"
+        draft.mkdir()
+        yield draft
+        if place == folder:  # empty, but perhaps someone's working directory: keep it
+            for path in sorted(draft.iterdir(), key=lambda path: path.name == "task.toml"):
+                path.rename(folder / path.name)
+        else:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            draft.rename(folder)
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """An earlier file stays whole until the new one is. Unlike the kit's state, all may read it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with _scratch(path.parent, path) as scratch:
+        (scratch / path.name).write_bytes(content)
+        (scratch / path.name).replace(path)
+
+
+@contextlib.contextmanager
+def _scratch(place: Path, goal: Path) -> Iterator[Path]:
     try:
         with tempfile.TemporaryDirectory(prefix=".draft-", dir=place) as scratch:
-            draft = Path(scratch, "task")
-            draft.mkdir()
-            yield draft
-            if place == folder:  # empty, but perhaps someone's working directory: keep it
-                for path in sorted(draft.iterdir(), key=lambda path: path.name == "task.toml"):
-                    path.rename(folder / path.name)
-            else:
-                folder.parent.mkdir(parents=True, exist_ok=True)
-                draft.rename(folder)
+            yield Path(scratch)
     except OSError as error:
-        raise FeatdojoError(f"Cannot write {folder}: {error.strerror}.") from error
+        raise FeatdojoError(f"Cannot write {goal}: {error.strerror}.") from error
 
 
 def template(name: str) -> str:

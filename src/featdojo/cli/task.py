@@ -85,6 +85,7 @@ def export(task_name: str, out: Path) -> None:
     """
     from rich.filesize import decimal
 
+    from featdojo.authoring.writing import replace_file
     from featdojo.evaluator.sandbox.launcher import Sandbox
 
     chosen = _load_whole_task(task_name)
@@ -100,8 +101,7 @@ def export(task_name: str, out: Path) -> None:
 
         landmarks = judge_landmarks(Judge(chosen, load_data(chosen), sandbox))
     content = handout_bytes(chosen, landmarks)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_bytes(content)
+    replace_file(out, content)
     reference = "" if landmarks.reference is None else f", reference {landmarks.reference:.4f}"
     say(f"Wrote {out} ({decimal(len(content))}).", bold=True)
     say(f"It shows these validation scores: baseline {landmarks.baseline:.4f}{reference}.")

@@ -66,7 +66,7 @@ def new(folder: Path, data: tuple[Path, ...], **options: Any) -> None:
 
     Without --data, write a small generated task for you to turn into your own.
     """
-    request, folder = Request(**options), folder.expanduser()
+    request, folder = Request(**options), Path(os.path.expanduser(folder))
     if data:
         from featdojo.authoring.importing import import_task
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from featdojo.contest.errors import Refused
 
 MAX_BYTES = 1 << 22
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _HEADINGS = {
     "first": r"(first|given) ?name",
     "last": r"(last|family|sur) ?name",
@@ -16,22 +15,17 @@ _HEADINGS = {
 
 
 def read_names(path: Path) -> list[str]:
-    import chardet
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    from featdojo.authoring.reading.delimited import ENCODINGS
+    from featdojo.authoring.decoding import encoding_of
+    from featdojo.authoring.reading.workbook import WORKBOOKS, read_sheets, spelled
 
     if path.stat().st_size > MAX_BYTES:
         raise Refused(f"{path} is larger than {MAX_BYTES >> 20} MiB. Is it a list of names?")
+    if path.suffix.lower() in WORKBOOKS:
+        first, *_ = read_sheets(path).values()
+        return _names([list(map(spelled, row)) for row in first])
     try:
-        if path.suffix.lower() in WORKBOOKS:
-            with CalamineWorkbook.from_path(path) as book:
-                rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
-            return _names([[str(cell).removesuffix(".0") for cell in row] for row in rows])
-        content = path.read_bytes()
-        encoding = chardet.detect(content, include_encodings=ENCODINGS)["encoding"]
-        return names_in(content.decode(encoding or "utf-8"))
-    except (UnicodeError, CalamineError) as error:
+        return names_in(path.read_text(encoding_of(path)))
+    except UnicodeError as error:
         raise Refused(f"Cannot read {path}: {error}. Save it as CSV UTF-8.") from error
 
 
@@ -48,7 +42,7 @@ def names_in(listing: str) -> list[str]:
 
 def _names(rows: list[list[str]]) -> list[str]:
     """What stands above a heading is a title. Without a heading there must be one column."""
-    rows = [[cell.strip() for cell in row] for row in rows]
+    rows = [cells for row in rows if any(cells := [cell.strip() for cell in row])]
     for at, row in enumerate(rows[:5]):
         if columns := _name_columns(row):
             rows = [[" ".join(r[c] for c in columns if c < len(r)).strip()] for r in rows[at + 1 :]]

@@ -14,12 +14,11 @@ from featdojo.authoring.reading.delimited import read_delimited
 from featdojo.authoring.reading.parquet import read_parquet
 from featdojo.authoring.reading.samples import MAX_BYTES, Samples, refuse_size
 from featdojo.authoring.reading.table import table_samples
-from featdojo.authoring.reading.workbook import read_workbook
+from featdojo.authoring.reading.workbook import WORKBOOKS, read_workbook
 from featdojo.authoring.request import Remarks, Request
 from featdojo.errors import FeatdojoError
 
 PICKLES = (".pickle", ".pkl", ".pck", ".p")
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
 
 

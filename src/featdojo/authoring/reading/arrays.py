@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from featdojo.authoring.reading.cells import typed_columns
 from featdojo.authoring.reading.grid import Grid
-from featdojo.authoring.reading.pickles import load_plain, resolved
+from featdojo.authoring.reading.pickles import Pairs, load_plain, resolved
 from featdojo.authoring.reading.samples import (
     MAX_BYTES,
     Samples,
@@ -25,6 +25,7 @@ from featdojo.authoring.request import Remarks, Request, quoted, some
 from featdojo.errors import FeatdojoError
 from featdojo.tasks.splits import SplitName
 from featdojo.tasks.storage import Array, Split
+from featdojo.tasks.unpack import unpacked_size
 
 SPLIT_NAMES: dict[str, SplitName] = {
     "train": "train",
@@ -38,7 +39,7 @@ FACTORY_LAYOUT = '{"train": {id: (array, label)}, "val": {…}} or {"test": {…
 def read_npz(path: Path, request: Request, remarks: Remarks) -> Samples:
     _refuse_table_options(path, request)
     with reading_as(path, "an .npz file"), zipfile.ZipFile(path) as archive:
-        refuse_size(path, sum(item.file_size for item in archive.infolist()), MAX_BYTES)
+        refuse_size(path, sum(map(unpacked_size, archive.infolist())), MAX_BYTES)
         members = _members(path, archive.namelist(), remarks)
         arrays = {role: _read_array(archive, name) for role, name in members.items()}
     parts = {}
@@ -57,7 +58,8 @@ def read_npz(path: Path, request: Request, remarks: Remarks) -> Samples:
     _check_parts(path, parts)
     if all(part.X.dtype.kind in "biufc" for part in parts.values()):
         return Samples(parts)
-    return _as_table(path, parts, request, remarks)
+    with reading_as(path, "an .npz file of numbers, text or dates"):
+        return _as_table(path, parts, request, remarks)
 
 
 def _members(path: Path, names: list[str], remarks: Remarks) -> dict[tuple[str, SplitName], str]:
@@ -81,9 +83,17 @@ def _read_array(archive: zipfile.ZipFile, name: str) -> Array:
         version, npy = np.lib.format.read_magic(file), np.lib.format
         read_header = npy.read_array_header_1_0 if version == (1, 0) else npy.read_array_header_2_0
         if read_header(file)[2].hasobject:
-            return np.asarray(load_plain(file.read(), f"{archive.filename}, {name}").view())
+            origin = f"{archive.filename}, {name}"
+            values: Array = load_plain(file.read(), origin).view()
+            refuse_size(origin, _size(values.flat), MAX_BYTES)
+            return values
         file.seek(0)
         return npy.read_array(file)
+
+
+def _size(values: Iterable[Any]) -> int:
+    """A pickle can name one array or text many times, so its own size says little."""
+    return sum(len(v) if isinstance(v, str | bytes) else getattr(v, "nbytes", 8) for v in values)
 
 
 def _as_table(
@@ -124,9 +134,9 @@ def read_pickles(paths: Sequence[Path], request: Request, remarks: Remarks) -> S
     parts: dict[SplitName, Split] = {}
     for path in paths:
         with reading_as(path, f"a pickle of {FACTORY_LAYOUT}"):
-            for name, samples in _pickled_splits(path).items():
+            for name, samples in _pickled_splits(path):
                 if name in parts:
-                    raise FeatdojoError(f"{path}: two files hold the {name} split.")
+                    raise FeatdojoError(f"{path}: the {name} split is given twice.")
                 parts[name] = _stacked(path, name, samples)
     if "train" not in parts:
         raise FeatdojoError(
@@ -146,25 +156,24 @@ def _are_labels(hidden: Array, train: Array) -> bool:
     return len(own) > 1 and not (has_classes and len(own - known) > len(known))
 
 
-def _pickled_splits(path: Path) -> dict[SplitName, list[Any]]:
+def _pickled_splits(path: Path) -> Iterator[tuple[SplitName, list[Any]]]:
     content = load_plain(path.read_bytes(), str(path))
-    if not isinstance(content, dict) or not content:
+    if not isinstance(content, Pairs) or not content:
         raise ValueError("it holds no dict of splits")
-    splits = {}
-    for key, samples in content.items():
-        if str(key).lower() not in SPLIT_NAMES or not isinstance(samples, dict) or not samples:
+    for key, samples in zip(content[::2], content[1::2], strict=True):
+        if not isinstance(key, str):
+            raise ValueError("its keys are not names of splits")
+        if key.lower() not in SPLIT_NAMES or not isinstance(samples, Pairs) or not samples:
             raise ValueError(f"{quoted(key)} is not a split with samples")
-        splits[SPLIT_NAMES[key.lower()]] = list(samples.values())
-    return splits
+        yield SPLIT_NAMES[key.lower()], samples[1::2]
 
 
 def _stacked(path: Path, name: SplitName, samples: list[Any]) -> Split:
-    pairs = [[*s[:2], None] if isinstance(s, tuple | list) else [s, None] for s in samples]
+    pairs = [[*s[:2], None] if type(s) in (tuple, list) else [s, None] for s in samples]
     arrays, labels = ([resolved(pair[side]) for pair in pairs] for side in (0, 1))
     if not all(isinstance(array, np.ndarray) and array.dtype.kind in "biuf" for array in arrays):
         raise ValueError(f"a sample of {name} is not an array of numbers")
-    # A pickle can name one array many times, so its size says little about the total.
-    refuse_size(path, sum(array.nbytes for array in arrays), MAX_BYTES)
+    refuse_size(path, _size([*arrays, *labels]), MAX_BYTES)
     if len(shapes := sorted({array.shape for array in arrays})) > 1:
         raise FeatdojoError(f"{path}: {name} has samples of shape {shapes[0]} and {shapes[1]}.")
     labels = [
@@ -178,11 +187,11 @@ def _stacked(path: Path, name: SplitName, samples: list[Any]) -> Split:
 def _check_parts(path: Path, parts: dict[SplitName, Split]) -> None:
     train = parts["train"]
     for name, part in parts.items():
-        if not part.X.ndim or not part.X.size:
+        if not part.X.ndim or not part.X.nbytes:
             raise FeatdojoError(
                 f"{path}: {name} is empty. Its inputs have the shape {part.X.shape}."
             )
-        if part.y.ndim not in (1, 2) or len(part.y) != len(part.X) or not part.y.size:
+        if part.y.ndim not in (1, 2) or len(part.y) != len(part.X) or not part.y.nbytes:
             raise FeatdojoError(
                 f"{path}: {name} has {len(part.X):,} samples, but its labels have the shape "
                 f"{part.y.shape}. The samples must run along the first axis."

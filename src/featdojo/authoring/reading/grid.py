@@ -16,6 +16,7 @@ from featdojo.errors import FeatdojoError, did_you_mean
 from featdojo.tasks.storage import Array
 
 Column: TypeAlias = Any  # an Arrow array, or a chunked one
+Rows: TypeAlias = list[list[Any]]
 HEAD_ROWS = 200  # the header is looked for in so many rows
 FOOT_ROWS = 20
 
@@ -103,14 +104,23 @@ def looks_numeric(cell: str) -> bool:
 
 
 def filled(row: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+    return sum(map(bool, map(str.strip, row)))
 
 
 def names_target(row: Sequence[str], target: str | None) -> bool:
-    return target is not None and folded(target) in map(folded, row) and filled(row) > 1
+    names = folded("\0".join(row)).split("\0")  # cell by cell, wide tables take seconds
+    return target is not None and folded(target) in names and filled(row) > 1
 
 
-def find_header(origin: str, head: Sequence[Sequence[str]], target: str | None) -> int:
+def find_header(origin: str, head: Rows, target: str | None, remarks: Remarks) -> int:
+    at = _header(origin, head, target)
+    if title := [row for row in head[:at] if filled(row)]:
+        text = quoted(" ".join(title[0]).strip())
+        remarks.notes.append(f"Left out {counted(len(title), 'row')} above the header: {text}.")
+    return at
+
+
+def _header(origin: str, head: Rows, target: str | None) -> int:
     """The first row that is about as wide as the table, and names the target if any row does."""
     counts = [filled(row) for row in head]
     if not any(counts):
@@ -124,12 +134,6 @@ def find_header(origin: str, head: Sequence[Sequence[str]], target: str | None) 
         if at < first + 20 and not counts[at - 1] and is_words and head[at] != head[first]:
             return at
     return first
-
-
-def note_title(head: Sequence[Sequence[str]], remarks: Remarks) -> None:
-    if title := [row for row in head if filled(row)]:
-        text = quoted(" ".join(title[0]).strip())
-        remarks.notes.append(f"Left out {counted(len(title), 'row')} above the header: {text}.")
 
 
 def without_trimmings(grid: Grid, remarks: Remarks) -> Grid:

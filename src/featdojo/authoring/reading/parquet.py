@@ -8,20 +8,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
+from featdojo.authoring.reading.dates import TIMESTAMP
 from featdojo.authoring.reading.grid import Column, Grid, tidy
+from featdojo.authoring.reading.numbers import cast
 from featdojo.authoring.reading.samples import MAX_BYTES, reading_as, refuse_shape, refuse_size
 from featdojo.authoring.request import Remarks, Request, quoted
+from featdojo.tasks.unpack import parquet_size
 
-_KEPT = ("integer", "floating", "boolean", "timestamp", "duration")
+_KEPT = ("integer", "floating", "boolean", "duration")
 _SPELLED = ("string", "large_string", "string_view", "date", "time", "decimal", "null")
 
 
 def read_parquet(path: Path, request: Request, remarks: Remarks) -> Grid:
     with reading_as(path, "a Parquet file"), pyarrow.parquet.ParquetFile(path) as file:
         meta = file.metadata
-        groups = map(meta.row_group, range(meta.num_row_groups))
-        refuse_size(path, sum(group.total_byte_size for group in groups), MAX_BYTES)
         refuse_shape(path, meta.num_rows, meta.num_columns)
+        refuse_size(path, parquet_size(path, MAX_BYTES), MAX_BYTES)
         table = file.read().flatten()
         flat = [
             pair
@@ -41,6 +43,8 @@ def _flat(path: Path, name: str, column: Column, remarks: Remarks) -> Iterator[t
         yield from _flat(path, name, column.cast(column.type.value_type), remarks)
     elif holds("float16"):
         yield name, column.cast(pa.float32())
+    elif holds("timestamp"):  # in the unit that other formats give, if no digit is lost by it
+        yield name, cast(column, pa.timestamp(TIMESTAMP.unit, column.type.tz)) or column
     elif holds(*_KEPT):
         yield name, column
     elif holds(*_SPELLED):

@@ -16,9 +16,11 @@ from featdojo.authoring.request import quoted
 from featdojo.errors import FeatdojoError
 
 MAX_STEPS = 20_000_000
+MAX_SWELLING = 4
 
 _CONSTANTS = {"NONE": None, "NEWTRUE": True, "NEWFALSE": False, "EMPTY_TUPLE": ()}
 _LITERALS = ("INT", "LONG", "LONG1", "BININT1", "BININT2", "FLOAT", "UNICODE", "STRING", "BYTES")
+_ADDED = {"APPEND": 1, "APPENDS": None, "SETITEM": 2, "SETITEMS": None}
 _NAMES = {
     "numpy": ("ndarray", "dtype", "_reconstruct", "_frombuffer", "scalar"),
     "collections": ("OrderedDict", "defaultdict"),
@@ -40,9 +42,14 @@ class _Pending:
     value: Any = None
 
 
+class Pairs(list[Any]):
+    """A dict as its keys and values in turn. Hashing a stranger's keys might never end."""
+
+
 @dataclass
 class _Machine:
     origin: str
+    allowance: int  # how much text, and how many bytes and items, arrays may still be made from
     stack: list[Any] = field(default_factory=list)
     marks: list[int] = field(default_factory=list)
     memo: dict[int, Any] = field(default_factory=dict)
@@ -61,22 +68,19 @@ class _Machine:
             self.marks.append(len(stack))
         elif op.startswith("TUPLE"):
             stack.append(tuple(self._take(int(op[-1]) if op[-1].isdigit() else None)))
-        elif op in ("EMPTY_LIST", "LIST"):
-            stack.append(self._take(None) if op == "LIST" else [])
-        elif op in ("EMPTY_DICT", "DICT"):
-            stack.append(_pairs(self._take(None) if op == "DICT" else []))
-        elif op in ("APPEND", "APPENDS"):
-            items = self._take(1 if op == "APPEND" else None)
+        elif op.endswith(("LIST", "DICT")):
+            items = [] if op.startswith("EMPTY") else self._take(None)
+            stack.append(Pairs(items) if op.endswith("DICT") else items)
+        elif op in _ADDED:
+            items = self._take(_ADDED[op])
             list.extend(stack[-1], items)
-        elif op in ("SETITEM", "SETITEMS"):
-            items = self._take(2 if op == "SETITEM" else None)
-            dict.update(stack[-1], _pairs(items))
         elif op in ("GLOBAL", "STACK_GLOBAL"):
             stack.append(self._name(*(argument.split(" ") if argument else self._take(2))))
         elif op == "REDUCE":
-            stack.append(_call(*self._take(2)))
+            function, arguments = self._take(2)
+            stack.append(_call(function, self._paid_for(arguments)))
         elif op == "BUILD":
-            state = stack.pop()
+            state = self._paid_for(stack.pop())
             _fill(stack[-1], state)
         elif op not in ("PROTO", "FRAME", "STOP"):
             raise self._refusal(f"the instruction {op}")
@@ -86,6 +90,14 @@ class _Machine:
         items = self.stack[start:]
         del self.stack[start:]
         return items
+
+    def _paid_for(self, parts: tuple[Any, ...]) -> tuple[Any, ...]:
+        """An honest pickle spells out the content of each array, where a bomb repeats one."""
+        sized = (part for part in parts if isinstance(part, str | bytes | bytearray | list))
+        self.allowance -= len(parts) + sum(map(len, sized))
+        if self.allowance < 0:
+            raise ValueError("it unpacks to many times its size")
+        return parts
 
     def _name(self, module: str, name: str) -> _Name:
         if name not in _NAMES.get(module.partition(".")[0], ()):
@@ -101,7 +113,7 @@ class _Machine:
 
 def load_plain(content: bytes, origin: str) -> Any:
     """What the pickle holds. Pass each part of it through `resolved` before use."""
-    machine = _Machine(origin)
+    machine = _Machine(origin, MAX_SWELLING * len(content))
     for count, (op, argument, _) in enumerate(pickletools.genops(io.BytesIO(content))):
         if count > MAX_STEPS:
             raise FeatdojoError(f"{origin} has more than {MAX_STEPS:,} parts. Save it as .npz.")
@@ -115,13 +127,6 @@ def resolved(value: Any) -> Any:
 
 def _is_scalar(value: Any) -> bool:
     return value is None or isinstance(value, str | bytes | int | float | np.generic)
-
-
-def _pairs(items: list[Any]) -> dict[Any, Any]:
-    for key in items[::2]:  # hashing a deeply nested key would never end
-        if not all(map(_is_scalar, key if type(key) is tuple and len(key) < 9 else [key])):
-            raise ValueError("a key is neither text nor a number")
-    return dict(zip(items[::2], items[1::2], strict=True))
 
 
 def _call(function: _Name, arguments: tuple[Any, ...]) -> Any:
@@ -139,7 +144,7 @@ def _call(function: _Name, arguments: tuple[Any, ...]) -> Any:
         case "bytes", ():
             return b""
         case "OrderedDict" | "defaultdict", () | (_Name(),):
-            return {}
+            return Pairs()
     raise ValueError(f"{function.name} is used in an unusual way")
 
 

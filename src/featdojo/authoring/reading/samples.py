@@ -25,10 +25,10 @@ class Samples:
     kinds: dict[str, str] = field(default_factory=dict)  # for a table, what each column holds
 
 
-def refuse_size(path: Path, size: int, limit: int) -> None:
+def refuse_size(origin: object, size: int, limit: int) -> None:
     if size > limit:
         raise FeatdojoError(
-            f"{path} holds {size >> 20:,} MiB of data, and the limit is {limit >> 20:,} MiB. "
+            f"{origin} holds {size >> 20:,} MiB of data, and the limit is {limit >> 20:,} MiB. "
             "Make the task from a sample of it."
         )
 

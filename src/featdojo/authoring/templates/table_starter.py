@@ -23,8 +23,9 @@ def as_number(name: str, column: pd.Series) -> pd.Series:
         column = column - FIRST_DATE[name]
     if column.dtype.kind == "m":
         return column.dt.total_seconds() / 86_400  # days
-    return column.astype(float).clip(-LARGEST, LARGEST)
+    return column.astype(float)
 
 
 def features(X: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame({name: as_number(name, column) for name, column in X.items()})
+    numbers = pd.DataFrame({name: as_number(name, column) for name, column in X.items()})
+    return numbers.clip(-LARGEST, LARGEST)
