@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import datasets
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.metrics import accuracy_score, mean_squared_error
 from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -50,6 +51,28 @@ def test_textbook_diagonal():
     assert str(formula) == "a - b"
     train, held = (Rows(formula(*rows.X.T)[:, None], rows.y) for rows in (train, held))
     assert depth_curve(model, train, held, accuracy_score, [1]).validation == (1.0,)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        DecisionTreeClassifier(min_samples_leaf=40, random_state=0),
+        DecisionTreeRegressor(min_samples_leaf=40, random_state=0),
+        RandomForestClassifier(3, min_samples_leaf=40, max_features=None, random_state=0),
+        RandomForestRegressor(3, min_samples_leaf=40, random_state=0),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_the_top_of_a_deep_model_scores_as_a_shallow_one(model):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2000, 3))
+    train, held = halves(X, 2 * np.digitize(X.sum(axis=1) + rng.normal(size=2000), [-1, 1]))
+    refitted, cut_back = (
+        depth_curve(model, train, held, mean_squared_error, [1, 2, 3, 20], deep)
+        for deep in ([], [model.fit(train.X, train.y)])
+    )
+    assert cut_back.validation == pytest.approx(refitted.validation)
+    assert cut_back.train == pytest.approx(refitted.train) and len(set(cut_back.train)) > 2
 
 
 def test_textbook_iris():

@@ -10,7 +10,8 @@ from featdojo.tasks import Task
 from featdojo.tasks.storage import Array
 
 RESAMPLES = 1000
-BLOCK_CELLS = 1 << 22
+BLOCK_CELLS = 1 << 22  # of counts, for one matrix product
+CACHE_CELLS = 1 << 15  # of draws that are counted at once: more would leave the CPU's cache
 
 Predictions = Mapping[str, Array]  # by level
 
@@ -41,34 +42,53 @@ def resampled_scores(
     task: Task, y: Array, entries: Sequence[Predictions], resamples: int = RESAMPLES, seed: int = 0
 ) -> Array:
     """Each entry's score on each resample. The resamples depend on `y` and `seed` alone."""
+    return over_levels(task, resampled_levels(task, y, entries, resamples, seed))
+
+
+def over_levels(task: Task, by_level: Array) -> Array:
+    """The task's resampled scores, from those of its levels."""
+    return np.asarray(np.average(by_level, axis=-2, weights=[lv.weight for lv in task.levels]))
+
+
+def resampled_levels(
+    task: Task, y: Array, entries: Sequence[Predictions], resamples: int = RESAMPLES, seed: int = 0
+) -> Array:
+    """Scores by entry, level and resample."""
     predicted = np.array([[entry[level.name] for level in task.levels] for entry in entries])
     truth = np.array([labels(task, level, y) for level in task.levels])
     rng = np.random.default_rng(seed)
     if task.spec.problem == "regression":
         squares = (predicted.astype(np.float64) - truth) ** 2
-        by_level = np.sqrt(_resampled_means(squares, resamples, rng))
-    else:
-        # Both metrics are the mean of the classes' hit rates, so each class is resampled alone.
-        hits, classes = predicted == truth, np.unique(y)
-        rates = (_resampled_means(hits[..., y == c], resamples, rng) for c in classes)
-        by_level = np.asarray(sum(rates)) / len(classes)
-    return np.asarray(np.average(by_level, axis=1, weights=[lv.weight for lv in task.levels]))
+        return np.asarray(np.sqrt(_resampled_means(squares, resamples, rng)))
+    # Both metrics are the mean of the classes' hit rates, so each class is resampled alone.
+    hits, classes = predicted == truth, np.unique(y)
+    rates = (_resampled_means(hits.compress(y == c, axis=-1), resamples, rng) for c in classes)
+    return np.asarray(sum(rates) / len(classes))
 
 
 def _resampled_means(values: Array, resamples: int, rng: np.random.Generator) -> Array:
     """The last axis, of samples, becomes one of resamples."""
     size = values.shape[-1]
     exact = np.float32 if values.dtype == bool and size < 2**24 else np.float64
-    flat: Array = values.reshape(-1, size).astype(exact)
-    sums = [flat @ counts.astype(exact).T for counts in _draws(size, resamples, rng)]
-    means: Array = np.hstack(sums, dtype=np.float64) / size
+    flat: Array = values.reshape(-1, size).astype(exact, copy=False)
+    sums = np.empty((resamples, len(flat)))
+    for block in _blocks(sums, BLOCK_CELLS // size):
+        block[:] = _draw(np.empty((len(block), size), exact), rng) @ flat.T
+    means: Array = sums.T / size
     return means.reshape(*values.shape[:-1], resamples)
 
 
-def _draws(size: int, resamples: int, rng: np.random.Generator) -> Iterator[Array]:
-    """Blocks of rows that say how often each sample was drawn."""
-    step = max(1, BLOCK_CELLS // size)
-    for start in range(0, resamples, step):
-        rows = min(step, resamples - start)
-        drawn = rng.integers(size, size=(rows, size)) + size * np.arange(rows)[:, None]
-        yield np.bincount(drawn.ravel(), minlength=rows * size).reshape(rows, size)
+def _draw(counts: Array, rng: np.random.Generator) -> Array:
+    """Fill each row with how often one resample draws each sample."""
+    size = counts.shape[1]
+    for block in _blocks(counts, CACHE_CELLS // size):
+        drawn = rng.integers(size, size=block.shape)
+        drawn[1:] += size * np.arange(1, len(block))[:, None]
+        block[:] = np.bincount(drawn.ravel(), minlength=block.size).reshape(block.shape)
+    return counts
+
+
+def _blocks(array: Array, rows: int) -> Iterator[Array]:
+    """Views of that many rows each, and of one at least."""
+    step = max(1, rows)
+    return (array[start : start + step] for start in range(0, len(array), step))

@@ -44,7 +44,8 @@ def compare(judge: Judge, filename: str, new: Judged, old: Judged) -> Comparison
         if task.spec.problem == "classification":
             now, then = np.sign(now), np.sign(then)
         before, after = (version[2][name].scores["validation"] for version in (old, new))
-        levels.append(LevelChange(name, before, after, int(sum(now < then)), int(sum(now > then))))
+        better, worse = int((now < then).sum()), int((now > then).sum())
+        levels.append(LevelChange(name, before, after, better, worse))
     before = models.mean_score(task, [level.old for level in levels])
     after = models.mean_score(task, [level.new for level in levels])
     difference = noise.difference(task, y, ours, theirs)

@@ -41,13 +41,58 @@ def refit(model: Any, rows: Rows, **changes: Any) -> Any:
 
 
 def depth_curve(
-    model: Any, train: Rows, validation: Rows, score: Scorer, depths: Sequence[int]
+    model: Any,
+    train: Rows,
+    validation: Rows,
+    score: Scorer,
+    depths: Sequence[int],
+    grown: Sequence[Any] = (),
 ) -> Curve:
+    """One fit for each depth, unless one of `grown`, which are fitted on `train`, is deep enough.
+
+    The top of a tree is the tree of that depth, but for how ties between equal splits fell.
+    """
+
     def point(depth: int) -> tuple[int, float, float]:
-        fitted = refit(model, train, max_depth=depth)
-        return depth, *_scores(fitted, train, validation, score)
+        deep = [one for one in grown if depth_limit(one) >= depth]
+        fitted = min(deep, key=depth_limit) if deep else refit(model, train, max_depth=depth)
+        seen, unseen = (score(r.y, _predict_at(depth, fitted, r.X)) for r in (train, validation))
+        return depth, seen, unseen
 
     return _curve("depth", in_threads(point, sorted(depths, reverse=True)))  # slowest first
+
+
+def depth_limit(model: Any) -> float:
+    return float(model.max_depth or np.inf)
+
+
+def _predict_at(depth: int, model: Any, X: Array) -> Array:
+    """What a tree or a forest answers when it is cut off at this depth."""
+    if depth >= depth_limit(model):
+        return np.asarray(model.predict(X))
+    trees, votes = getattr(model, "estimators_", [model]), 0
+    for one in trees:
+        tree, stand_in = one.tree_, np.arange(one.tree_.node_count)
+        for forks in _layers(tree)[depth:]:
+            stand_in[tree.children_left[forks]] = stand_in[forks]
+            stand_in[tree.children_right[forks]] = stand_in[forks]
+        votes += tree.value[stand_in[one.apply(X)], 0]
+    return _answers(model, np.divide(votes, len(trees)))
+
+
+def _answers(model: Any, values: Array) -> Array:
+    """From rows of class shares, or of one mean each."""
+    has_classes = hasattr(model, "classes_")
+    return np.asarray(model.classes_[values.argmax(axis=1)] if has_classes else values[:, 0])
+
+
+def _layers(tree: Any) -> list[Array]:
+    """The nodes that split, by depth."""
+    layers, nodes = [], np.array([0])
+    while len(forks := nodes[tree.children_left[nodes] > 0]):
+        layers.append(forks)
+        nodes = np.concatenate([tree.children_left[forks], tree.children_right[forks]])
+    return layers
 
 
 def learning_curve(model: Any, parts: Sequence[Rows], validation: Rows, score: Scorer) -> Curve:
@@ -62,8 +107,7 @@ def pruning_curve(model: Any, train: Rows, validation: Rows, score: Scorer) -> C
     They are the trees that `ccp_alpha` gives. Reading them off the fitted tree saves a fit each.
     """
     tree = model.tree_
-    values = tree.value[:, 0]
-    answers = model.classes_[values.argmax(axis=1)] if hasattr(model, "classes_") else values[:, 0]
+    answers = _answers(model, tree.value[:, 0])
     ends = [(rows.y, model.apply(rows.X)) for rows in (train, validation)]
     is_leaf, points = tree.children_left < 0, {}
     for stand_in in _pruned(tree, tree.impurity[0] * np.geomspace(1e-6, 1, PRUNING_STEPS)):
@@ -78,10 +122,7 @@ def _pruned(tree: Any, alphas: Array) -> Iterable[Array]:
     """For the whole tree and then each alpha: the node that answers for each node once pruned."""
     left, right = tree.children_left, tree.children_right
     risk = tree.impurity * tree.weighted_n_node_samples / tree.weighted_n_node_samples[0]
-    layers, nodes = [], np.array([0])
-    while len(forks := nodes[left[nodes] > 0]):
-        layers.append(forks)
-        nodes = np.concatenate([left[forks], right[forks]])
+    layers = _layers(tree)
     yield np.arange(tree.node_count)
     for alpha in alphas:
         as_leaf, stand_in = risk + alpha, np.arange(tree.node_count)

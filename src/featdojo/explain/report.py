@@ -10,7 +10,8 @@ from featdojo.evaluator.result import Result
 from featdojo.evaluator.submission import Submission
 from featdojo.explain import study as studies
 from featdojo.explain.comparison import compare
-from featdojo.explain.findings import Finding, findings
+from featdojo.explain.findings import findings
+from featdojo.explain.findings.finding import Finding
 from featdojo.explain.wording import counted, score
 from featdojo.tasks import Task
 from featdojo.text import printable

@@ -1,10 +1,9 @@
 """All the numbers of one report. Nothing here draws, and nothing words advice."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
-import msgspec
 import numpy as np
 
 from featdojo.evaluator import noise
@@ -24,13 +23,15 @@ from featdojo.tasks.storage import Array, Split
 
 CLOSE_UPS = 3
 
+Interval = tuple[float, float]
+
 
 @dataclass
 class LevelStudy:
     level: Level
     train_score: float
     score: float
-    interval: tuple[float, float]
+    interval: Interval
     measure: str  # what `shares` are called
     shares: Array
     importances: list[Importance]
@@ -85,7 +86,7 @@ class Study:
     task: Task
     validation: Split
     score: float
-    interval: tuple[float, float]
+    interval: Interval
     copies: int
     features: list[FeatureStudy]
     comparison: Comparison | None = None
@@ -95,28 +96,31 @@ def study(judge: Judge, judged: Judged, advance: Callable[[], None]) -> Study:
     """Of a submission that has a score. `advance` is called `STEPS` times."""
     result, extraction, fitted = judged
     assert result.score is not None
-    y = judge.data.validation.y
-    parts = [_describe(bench, y) for bench in benches(judge, extraction, fitted)]
+    task, y = judge.task, judge.data.validation.y
+    predictions = {name: fit.predictions["validation"] for name, fit in fitted.items()}
+    [resampled] = noise.resampled_levels(task, y, [predictions])
+    intervals = {lv.name: _interval(row) for lv, row in zip(task.levels, resampled, strict=True)}
+    parts = [_describe(bench, intervals) for bench in benches(judge, extraction, fitted)]
     advance()
     labs = [WhatIfs(part.bench, y) for part in parts]
     for experiment in _EXPERIMENTS:
         for part, lab in zip(parts, labs, strict=True):
             experiment(part, lab)
         advance()
-    interval = _interval(parts[0].bench, judge.task.levels, y)
-    return Study(
-        judge.task, judge.data.validation, result.score, interval, extraction.copies, parts
-    )
+    interval = _interval(noise.over_levels(task, resampled))
+    return Study(task, judge.data.validation, result.score, interval, extraction.copies, parts)
 
 
-def _describe(bench: Bench, y: Array) -> FeatureStudy:
+def _describe(bench: Bench, intervals: dict[str, Interval]) -> FeatureStudy:
     constant = columns.constant_columns(bench.train.X)
-    levels = [_describe_level(bench, level, y, constant) for level in bench.levels]
+    levels = [_describe_level(bench, lv, intervals[lv.name], constant) for lv in bench.levels]
     twins = columns.twin_groups(bench.train.X)
     return FeatureStudy(bench, levels, constant, twins, worst_mistakes(bench))
 
 
-def _describe_level(bench: Bench, level: Level, y: Array, constant: list[int]) -> LevelStudy:
+def _describe_level(
+    bench: Bench, level: Level, interval: Interval, constant: list[int]
+) -> LevelStudy:
     model, classes = bench.model(level), len(bench.task.spec.classes)
     # Asking k-NN about its own training rows takes quadratic time.
     seen = bench.small_train if hasattr(model, "n_neighbors") else bench.train
@@ -127,7 +131,7 @@ def _describe_level(bench: Bench, level: Level, y: Array, constant: list[int]) -
         level=level,
         train_score=bench.score(seen.y, model.predict(seen.X)),
         score=bench.fitted[level.name].scores["validation"],
-        interval=_interval(bench, (level,), y),
+        interval=interval,
         measure=measure,
         shares=shares,
         importances=importances(bench, level, shares),
@@ -144,10 +148,8 @@ def _tree(bench: Bench, level: Level) -> Tree:
     return Tree(getattr(model, "estimators_", [model])[0], bench.names, classes, gappy)
 
 
-def _interval(bench: Bench, levels: tuple[Level, ...], y: Array) -> tuple[float, float]:
-    task = replace(bench.task, spec=msgspec.structs.replace(bench.task.spec, levels=levels))
-    predictions = {level.name: bench.predicted(level) for level in levels}
-    low, high = noise.interval(noise.resampled_scores(task, y, [predictions])[0]).tolist()
+def _interval(resampled: Array) -> Interval:
+    low, high = noise.interval(resampled).tolist()
     return low, high
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from featdojo.explain.bench import Bench
 from featdojo.explain.curves import (
     Curve,
     depth_curve,
+    depth_limit,
     in_threads,
     learning_curve,
     pruning_curve,
@@ -121,31 +123,55 @@ class WhatIfs:
             return [learning_curve(model, parts, validation, bench.score)]
         grown = max(tree.get_depth() for tree in getattr(model, "estimators_", [model]))
         own = {lv.params.get("max_depth") or max(1, grown) for lv in bench.levels if lv.is_tree}
-        curves = [depth_curve(model, train, validation, bench.score, sorted({*DEPTHS, *own}))]
+        depths = sorted({*DEPTHS, *own})
+        known = self._to_cut_back(level, depths[-1])
+        curves = [depth_curve(model, train, validation, bench.score, depths, known)]
         if hasattr(model, "tree_") and grown:
             curves.append(pruning_curve(model, bench.train, validation, bench.score))
         return curves
 
+    def _to_cut_back(self, level: Level, depth: int) -> list[Any]:
+        """Models like the level's but for their depth, one of which may grow to `depth`."""
+        if level.params.get("max_leaf_nodes") or level.params.get("ccp_alpha"):
+            return []  # then how a branch goes on below decides what stays at the top
+        alike = [
+            self._models[other.name]
+            for other in self.bench.levels
+            if other.estimator == level.estimator
+            and other.params | {"max_depth": 0} == level.params | {"max_depth": 0}
+        ]
+        if max(map(depth_limit, alike)) < depth:
+            alike.append(refit(alike[0], self.bench.small_train, max_depth=depth))
+        return alike
+
+    @cached_property
+    def _models(self) -> dict[str, Any]:
+        """Each level's model, trained on the same rows as the what-ifs."""
+        bench = self.bench
+        fitted = [bench.model(level) for level in bench.levels]
+        if (train := bench.small_train) is not bench.train:
+            fitted = in_threads(lambda model: refit(model, train), fitted)
+        return {level.name: model for level, model in zip(bench.levels, fitted, strict=True)}
+
     @cached_property
     def _unchanged(self) -> dict[str, Array]:
-        """Each level's predictions, trained on the same rows as the what-ifs."""
+        """The predictions of those models, and the real ones of the task's other levels."""
         bench = self.bench
         real = {name: fit.predictions["validation"] for name, fit in bench.fitted.items()}
-        return real if bench.small_train is bench.train else real | self._predict_all(lambda X: X)
+        if bench.small_train is bench.train:
+            return real
+        return real | {name: m.predict(bench.validation.X) for name, m in self._models.items()}
 
     def _predict(self, level: Level, change: Change) -> Array:
         train = self.bench.small_train
         model = refit(self.bench.model(level), Rows(change(train.X), train.y))
         return np.asarray(model.predict(change(self.bench.validation.X)))
 
-    def _predict_all(self, change: Change) -> dict[str, Array]:
-        levels = self.bench.levels
-        predicted = in_threads(lambda level: self._predict(level, change), levels)
-        return {level.name: p for level, p in zip(levels, predicted, strict=True)}
-
     def _trial(self, change: Change) -> Trial:
         task, old = self.bench.task, self._unchanged
-        new = old | self._predict_all(change)
+        levels = self.bench.levels
+        predicted = in_threads(lambda level: self._predict(level, change), levels)
+        new = old | {level.name: p for level, p in zip(levels, predicted, strict=True)}
         before, after = self._task_score(old), self._task_score(new)
         better = task.metric.merit(after) > task.metric.merit(before)
         helps = better and noise.difference(task, self._labels, new, old).beyond_noise

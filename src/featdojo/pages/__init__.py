@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from featdojo.text import printable
@@ -26,6 +25,7 @@ def templates(package: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        optimized=False,  # folding constants takes longer than it saves
     )
 
 
@@ -35,6 +35,8 @@ def _as_text(value: Any) -> Any:
 
 def markdown(text: str, folder: Path | None = None) -> Markup:
     """Markdown as HTML. Raw HTML stays text; pictures in `folder` are embedded, others left out."""
+    from markdown_it import MarkdownIt  # boards and reports need none
+
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     tokens = parser.parse(printable(text))
     for token in (child for block in tokens for child in block.children or ()):
