@@ -1,5 +1,6 @@
 """What `rank` makes of the things that students hand in."""
 
+import copy
 import dataclasses
 import io
 import json
@@ -357,6 +358,23 @@ def test_memory_does_not_grow_with_the_notebooks_read(tmp_path):
             tracemalloc.stop()
 
     assert peak(2) + (1 << 20) > peak(20)
+
+
+def test_members_cannot_share_their_bytes(tmp_path):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("ana.py", code(1))
+        archive.writestr("bo.py", code(2))
+        archive.filelist += [copy.copy(archive.getinfo("ana.py")) for _ in range(3)]
+    found = marks(write(tmp_path, {"class.zip": packed.getvalue()}) / "class.zip")
+    assert found.pop("bo") == 2
+    assert sum("damaged" in str(mark) for mark in found.values()) >= 3
+
+
+def test_a_member_that_claims_to_be_empty_is_damaged(tmp_path):
+    content = bytearray(zipped({"solution.py": code(1)}))
+    content[content.index(b"PK\1\2") + 24] = 0
+    assert "damaged" in marks(write(tmp_path, {"ana.zip": bytes(content)}))["ana"]
 
 
 def test_a_zip_with_any_damage_is_still_one_entry(tmp_path):

@@ -4,6 +4,7 @@ import ast
 import base64
 import random
 import textwrap
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -373,7 +374,25 @@ def test_strange_code_raises_nothing(code, recwarn):
     assert not recwarn
 
 
-def test_deep_code_hides_nothing():
+@pytest.mark.parametrize(
+    "padding",
+    [
+        f"from {'m' * 50_000} import {', '.join(f'a{i}' for i in range(2000))}",
+        f"exec; a = '{'SVC ' * 50}'; [{'a,' * 5000}]",
+    ],
+    ids=["long module", "repeated text"],
+)
+def test_code_that_multiplies_its_size_takes_little_memory_and_hides_nothing(padding):
+    tracemalloc.start()
+    try:
+        assert "supervised_model" in kinds(f"{padding}\nimport sklearn.svm as s\ns.SVC()")
+        assert tracemalloc.get_traced_memory()[1] < 12 << 20
+    finally:
+        tracemalloc.stop()
+
+
+def test_deep_or_long_code_hides_nothing():
+    assert "supervised_model" in kinds(f"import xgboost\nxgboost.train(rf'{'{a} ' * 16_000}')")
     assert kinds("import sklearn.svm as s\nx = s.SVC()" + " + 1" * 900) == ["supervised_model"]
 
 

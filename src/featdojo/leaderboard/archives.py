@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import IO, Any
 
@@ -59,7 +59,7 @@ class File:
 
     def read(self, limit: int, budget: Budget) -> bytes:
         """The first `limit` bytes."""
-        wanted = min(self.size, limit)
+        wanted = min(self.size + 1, limit)  # reaching for the end makes a zip check its checksum
         budget.spend(wanted)
         content = io.BytesIO()
         with _explained(), self.open() as stream:
@@ -140,7 +140,19 @@ def unzip(file: File, budget: Budget) -> Iterator[Folder]:
             archive = zipfile.ZipFile(stack.enter_context(_IndexGuard(stream)))
         members = archive.infolist()
         budget.spend(len(members) << 10)  # a name costs about as much time as a KiB of content
+        _stop_overlaps(members)
         yield Folder(file.name, partial(_zip_items, archive, [(_parts(m), m) for m in members]))
+
+
+def _stop_overlaps(members: list[zipfile.ZipInfo]) -> None:
+    """End each member where the next begins, so that many cannot share one long stretch.
+
+    That stretch may unpack to almost nothing, so no budget would notice. A member that is cut
+    short fails its checksum.
+    """
+    for member, following in pairwise(sorted(members, key=lambda one: one.header_offset)):
+        room = following.header_offset - member.header_offset
+        member.compress_size = min(member.compress_size, room)
 
 
 class _IndexGuard(io.BufferedReader):

@@ -21,16 +21,19 @@ _IMPERSONAL |= {"src", "code"}
 class Chooser:
     def __init__(self, task: Task) -> None:
         self._task = task.name.casefold()
-        self._other_tasks = {other.name for other in builtin_tasks()} - {self._task}
-        self._limits = task.limits
-        self._starter = read_submission(task.starter, task.limits)
+        self._limits, self._starter = task.limits, task.starter
+
+    @cached_property
+    def _other_tasks(self) -> set[str]:
+        return {other.name for other in builtin_tasks()} - {self._task}
 
     @cached_property
     def _untouched(self) -> set[bytes]:
         """The starter as a file, and as a notebook, which drops what the judge does not need."""
-        cell = {"cell_type": "code", "metadata": {}, "source": self._starter.code}
+        starter = read_submission(self._starter, self._limits)
+        cell = {"cell_type": "code", "metadata": {}, "source": starter.code}
         notebook = json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4}).encode()
-        forms = (self._starter, parse_submission("starter.ipynb", notebook, self._limits))
+        forms = (starter, parse_submission("starter.ipynb", notebook, self._limits))
         return {_essence(form) for form in forms if not form.problem}
 
     def is_impersonal(self, stem: str) -> bool:

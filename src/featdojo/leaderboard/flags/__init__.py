@@ -148,7 +148,7 @@ def _code_evidence(group: list[Work]) -> str:
 
 
 def _span(work: Work, marks: set[int]) -> str:
-    lines = [work.operations.lines[mark] for mark in marks]
+    lines = [work.operations.lines[mark] for mark in marks or work.operations.weights]
     start, end = (work.submission.locate(line) for line in (min(lines), max(lines)))
     return (
         start if start == end else f"{start} to {end.removeprefix(f'{work.submission.filename}, ')}"

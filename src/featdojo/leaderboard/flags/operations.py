@@ -11,7 +11,7 @@ import builtins
 from dataclasses import dataclass, field
 from typing import Any
 
-from featdojo.leaderboard.flags.syntax import Block, Program
+from featdojo.leaderboard.flags.syntax import MAX_NAME, Block, Program
 
 _LIBRARY = "featdojo"
 # Every solution gathers its columns somehow. That says nothing about who wrote it.
@@ -78,7 +78,7 @@ class _Reader:
         if kind is ast.keyword:
             return first
         if kind is ast.Attribute:
-            return _attribute(first, node.attr)
+            return _attribute(first, node.attr[:MAX_NAME])
         if kind is ast.Assign or kind is ast.AnnAssign:
             for target in node.targets if kind is ast.Assign else [node.target]:
                 self._assign(target, operands[-1])

@@ -40,9 +40,10 @@ def _tables(program: Program) -> Iterator[Paste]:
             if is_new and len(cells := _cells(node, seen)) >= MIN_TABLE:
                 yield Paste(node.lineno, len(cells), "values", hash(tuple(cells)))
     # A model can also be written out as a formula, or as a tree of `if`s.
-    loose = {n.value: n for n in program.find(ast.Constant, live=False) if n not in seen}
+    constants = program.find(ast.Constant, live=False)
+    loose = {n.value: n for n in constants if isinstance(n.value, float) and n not in seen}
     for value, node in loose.items():
-        if isinstance(value, float) and len(repr(value)) >= _MIN_DIGITS:
+        if len(repr(value)) >= _MIN_DIGITS:
             yield Paste(node.lineno, 1, "values", hash(value))
 
 

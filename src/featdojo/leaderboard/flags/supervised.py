@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from featdojo.leaderboard.flags.syntax import Program
+from featdojo.leaderboard.flags.syntax import MAX_NAME, Program
 
 _MODEL = re.compile(
     r"(?=[A-Z])\w{0,40}(Classifier|Regressor|Regression)(CV|Chain)?|(Linear|Nu)?SV[CR]"
@@ -20,7 +20,6 @@ _MODEL_MODULE = re.compile(
 _LOOKUPS = {"getattr", "attrgetter", "methodcaller", "__getattribute__", "vars", "__dict__"}
 _LOOKUPS |= {"globals", "all_estimators", "import_module", "__import__"}
 _RUNNERS = {"eval", "exec"}
-_MAX_NAME = 200
 
 
 def supervised_models(program: Program) -> dict[str, int]:
@@ -44,7 +43,9 @@ def _uses(program: Program) -> Iterator[tuple[int, str]]:
     if not _LOOKUPS.isdisjoint([*words.values(), *(node.attr for node in attributes)]):
         yield from _looked_up(program)
     if not _RUNNERS.isdisjoint(words):
-        for line, text in _texts(program).values():
+        # One variable may stand for the same text many times over.
+        first_lines = {text: line for line, text in sorted(_texts(program).values(), reverse=True)}
+        for text, line in first_lines.items():
             yield from ((line, word) for word in re.findall(r"\w+", text) if _is_model(word))
 
 
@@ -99,7 +100,7 @@ def _texts(program: Program) -> dict[ast.AST, tuple[int, str]]:
                 case ast.Name(name, ast.Load()) if name in variables:
                     values[node] = variables[name]
                 case ast.Assign([ast.Name(name)], value) if value in values:
-                    variables[name] = values[value][:_MAX_NAME]
+                    variables[name] = values[value][:MAX_NAME]
                 case ast.BinOp(left, ast.Add(), right):
                     pieces = [left, right]
                 case ast.JoinedStr(parts):
@@ -108,7 +109,7 @@ def _texts(program: Program) -> dict[ast.AST, tuple[int, str]]:
                     ast.Attribute(ast.Constant(str(between)), "join"),
                     [ast.List(parts) | ast.Tuple(parts)],
                 ):
-                    pieces, glue = parts, between[:_MAX_NAME]
+                    pieces, glue = parts, between[:MAX_NAME]
             if pieces and all(piece in values for piece in pieces):
-                values[node] = glue.join(values[piece] for piece in pieces)[:_MAX_NAME]
+                values[node] = glue.join(values[piece] for piece in pieces)[:MAX_NAME]
     return {node: (getattr(node, "lineno", 1), text) for node, text in values.items()}

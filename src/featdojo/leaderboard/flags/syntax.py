@@ -1,14 +1,19 @@
 """Reading untrusted code without running it. Nothing here recurses, so depth cannot hide code."""
 
 import ast
+import re
+import sys
 import warnings
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from featdojo import features
 
 HOOKS = ("fit", "augment")
+MAX_NAME = 200  # characters: what is longer names no library and no model
+_MAX_F_STRING_WORK = 10**9
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _REACH_ANY_NAME = {"globals", "locals", "vars", "eval", "exec", "modules", "__import__"}
 _IGNORED_FIELDS = {"ctx", "op", "ops", "annotation", "returns", "type_comment", "type_params"}
@@ -17,6 +22,9 @@ _IGNORED_FIELDS |= {"id", "attr", "arg", "name", "kind", "is_async", "simple", "
 
 def parse(code: str) -> ast.Module | None:
     """The syntax tree, or None for anything that Python cannot read."""
+    if sys.version_info < (3, 12) and code.count("{") * len(code) > _MAX_F_STRING_WORK:
+        # Python 3.11 scans an f-string anew for each field, so these are read as plain strings.
+        code = re.sub(r"""(?i)\b(r?)f(r?["'])""", r"\1\2", code)
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(code)
@@ -52,16 +60,20 @@ def read_program(code: str, entry: str) -> Program:
     tree = parse(code)
     blocks = [_flatten(statement) for statement in tree.body] if tree else []
     program = Program(blocks, _live(blocks, entry))
+    program.imports = {name: path[:MAX_NAME] for name, path in _imports(program)}
+    return program
+
+
+def _imports(program: Program) -> Iterator[tuple[str, str]]:
     for node in program.find(ast.Import):
         for alias in node.names:
             package = alias.name.partition(".")[0]
-            program.imports[alias.asname or package] = alias.name if alias.asname else package
+            yield (alias.asname, alias.name) if alias.asname else (package, package)
     for node in program.find(ast.ImportFrom):
         if node.module == features.__name__ and node.names[0].name == "*":
-            program.imports |= {name: f"{node.module}.{name}" for name in features.__all__}
+            yield from ((name, f"{node.module}.{name}") for name in features.__all__)
         for alias in node.names:
-            program.imports[alias.asname or alias.name] = f"{node.module}.{alias.name}"
-    return program
+            yield alias.asname or alias.name, f"{node.module!s:.{MAX_NAME}}.{alias.name}"
 
 
 class _Fields(dict[type, tuple[str, ...]]):
