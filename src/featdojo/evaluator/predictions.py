@@ -16,4 +16,11 @@ def pack(predictions: Array) -> bytes:
 
 
 def unpack(packed: bytes) -> Array:
-    return np.asarray(np.load(io.BytesIO(packed)))
+    """Raises ValueError if the bytes are damaged."""
+    try:
+        values: Array = np.lib.format.read_array(io.BytesIO(packed))
+    except Exception as error:  # NumPy parses the header as Python, and passes on any error
+        raise ValueError("an array cannot be read.") from error
+    if values.dtype.kind not in "biuf":
+        raise ValueError("an array does not hold numbers.")
+    return values

@@ -2,10 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import Struct
+import numpy as np
+from msgspec import Meta, Struct
+from numpy.typing import ArrayLike
 
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator.predictions import unpack
@@ -14,7 +16,7 @@ from featdojo.evaluator.submission import Submission
 from featdojo.leaderboard.flags import Flag
 from featdojo.leaderboard.standings import BASELINE, TaskResults
 from featdojo.tasks import Task, TaskSpec
-from featdojo.tasks.spec import METRICS
+from featdojo.tasks.spec import ESTIMATORS, METRICS, Count
 
 KIND = "featdojo ranking"
 FORMAT = 1
@@ -33,14 +35,14 @@ class Ranking(Struct, frozen=True):
     task_source: str  # a built-in task's name, or the path of any other's folder
     spec: TaskSpec
     secret: bytes  # draws this task's test split, and no other
-    fingerprint: str
+    fingerprint: Annotated[str, Meta(pattern=r"\A\w+\Z")]
     labels: bytes  # of the test split, packed like predictions
-    validation_rows: int
+    validation_rows: Count
     landmarks: list[Judged]
     entries: list[Judged]
     skipped: list[str] = []
     flags: list[Flag] = []
-    select: int | None = None
+    select: Annotated[int, Meta(gt=0)] | None = None
 
     def task_results(self) -> TaskResults:
         nowhere = Path(self.task_source)  # a board reads none of the task's files
@@ -65,8 +67,8 @@ def read_ranking(path: Path) -> Ranking:
         raise FeatdojoError(f"{path} is from a newer featdojo. Upgrade featdojo to open it.")
     try:
         ranking = msgspec.convert(document, Ranking)
-        _check(ranking.task_results())
-    except (ValueError, EOFError, LookupError, msgspec.ValidationError) as error:
+        _check(ranking)
+    except (ValueError, OverflowError, msgspec.ValidationError) as error:
         raise FeatdojoError(f"The saved ranking {path} is damaged: {error}") from error
     return ranking
 
@@ -86,13 +88,49 @@ def _read_document(path: Path) -> dict[str, Any]:
     return document
 
 
-def _check(part: TaskResults) -> None:
-    if part.task.spec.metric not in METRICS or part.landmark_score(BASELINE) is None:
-        raise ValueError("it lacks its metric or its baseline.")
-    if not part.y.size or part.validation_rows < 1:
-        raise ValueError("it has no samples.")
-    for name, result in (*part.landmarks.items(), *part.results.items()):
-        for level in part.task.levels if result.score is not None else ():
-            shape = unpack(result.predictions[level.name]).shape
-            if shape != part.y.shape[:1] or level.name not in result.levels:
-                raise ValueError(f"the predictions of {name} do not fit the test split.")
+def _check(ranking: Ranking) -> None:
+    """All that a board takes for granted, beyond the types."""
+    spec, y = ranking.spec, unpack(ranking.labels)
+    landmarks = {judged.name: judged.result.ok for judged in ranking.landmarks}
+    if BASELINE not in landmarks or not all(landmarks.values()):
+        raise ValueError("its baseline or its reference has no score.")
+    if spec.metric not in METRICS or METRICS[spec.metric].problem != spec.problem:
+        raise ValueError("its metric does not fit its task.")
+    targets = spec.targets or [None]
+    if not spec.levels or any(
+        level.estimator not in ESTIMATORS or level.target not in targets for level in spec.levels
+    ):
+        raise ValueError("its levels do not fit its task.")
+    row_shape = (len(spec.targets),) if spec.targets else ()
+    if not (y.ndim and y.size and y.shape[1:] == row_shape and _are_figures(y)):
+        raise ValueError("its labels do not fit its task.")
+    if len({entry.name for entry in ranking.entries}) < len(ranking.entries):
+        raise ValueError("two of its entries share a name.")
+    for judged in (*ranking.landmarks, *ranking.entries):
+        if not _fits(judged.result, spec, len(y)):
+            raise ValueError(f"the result of {judged.name} does not fit the test split.")
+
+
+def _fits(result: Result, spec: TaskSpec, rows: int) -> bool:
+    figures: list[float | None] = [result.seconds, result.peak_memory_mib]
+    if not result.ok:
+        scores = (result.score, result.validation_score)
+        return scores == (None, None) and not result.levels and _are_figures(figures)
+    figures += [result.score, result.validation_score]
+    for level in result.levels.values():
+        figures += [level.features, level.score, level.validation_score]
+        figures += level.importances.values()
+    return (
+        {level.name for level in spec.levels} == set(result.levels) == set(result.predictions)
+        and _are_figures(figures)
+        and (spec.problem == "regression" or 0 <= (result.score or 0) <= 1)
+        and all(
+            predicted.shape == (rows,) and _are_figures(predicted)
+            for predicted in map(unpack, result.predictions.values())
+        )
+    )
+
+
+def _are_figures(values: ArrayLike | list[float | None]) -> bool:
+    """Numbers whose squares can be added up. None counts as NaN."""
+    return bool((np.abs(np.asarray(values, dtype=float)) < 1e150).all())
