@@ -173,3 +173,9 @@ def test_the_report_never_overwrites_code(kit):
     path = kit.write("solution.py", RAW)
     done = kit.run("explain", "diagonal", "solution.py", "--html", "solution.py", status=2)
     assert "overwrite" in done.stderr and path.read_text(encoding="utf-8") == RAW
+
+
+def test_a_report_that_cannot_be_written_is_refused_before_the_code_runs(kit):
+    kit.write("broken.py", "def features(X): return 1 / 0")
+    done = kit.run("explain", "diagonal", "broken.py", "--html", "broken.py/r.html", status=2)
+    assert "cannot write there" in done.stderr and "ZeroDivisionError" not in done.stdout

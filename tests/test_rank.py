@@ -136,12 +136,18 @@ def test_without_a_sandbox_rank_refuses_and_writes_nothing(kit):
     assert [path.name for path in kit.folder.iterdir()] == ["ana.py"]
 
 
+def test_an_entry_inside_the_class_folder_is_never_overwritten(kit):
+    entry = kit.write("class/ana.txt", CLASS["ana.py"])
+    done = kit.run("rank", "diagonal", "class", "--trust", "--markdown", entry, status=2)
+    assert "an input" in done.stderr and entry.read_text("utf-8") == CLASS["ana.py"]
+
+
 @pytest.mark.parametrize(
     ("paths", "cause"),
     [
         ({"csv": "saved.json"}, "an input"),
         ({"csv": "bo.py"}, "name of an entry"),
-        ({"csv": "b", "html": "./b"}, "where --html goes"),
+        ({"csv": "b", "html": "./b"}, "where --csv goes"),
         ({"csv": "b/c.csv", "html": "b"}, "where --html goes"),
         ({"html": "saved.json/b.html"}, "cannot write there"),
         ({"html": "b" * 300}, "cannot write there"),

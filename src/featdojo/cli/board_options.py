@@ -1,7 +1,6 @@
 """The options that `rank` and `board` share, and the check of where their output goes."""
 
 import os
-import tempfile
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from featdojo.cli.files import check_output
 from featdojo.cli.options import json_option
 from featdojo.cli.output import say
 from featdojo.errors import FeatdojoError
@@ -97,36 +97,18 @@ class Outputs:
         """Refuse now what would fail, or destroy something, after all the judging."""
         if self.save and os.path.exists(self.save) and not os.path.isfile(self.save):
             raise FeatdojoError(f"--save {self.save}: that is not an ordinary file.")
-        taken = {os.path.realpath(path): "an input" for path in inputs}
-        files = {o: path.absolute() for o, path in self.paths.items() if o != "--feedback"}
+        inputs = list(inputs)
+        places = {o: Path(os.path.realpath(path)) for o, path in self.paths.items()}
         for option, path in self.paths.items():
-            place = os.path.realpath(path)
-            if place in taken:
-                raise FeatdojoError(
-                    f"{option} {path}: that is {taken[place]}. Choose another name."
-                )
             if path.suffix.lower() in ENTRY_SUFFIXES:
                 raise FeatdojoError(
                     f"{option} {path}: that is the name of an entry. {option} needs the name of "
                     "what to write."
                 )
-            if file := next((o for o, p in files.items() if p in path.absolute().parents), None):
-                raise FeatdojoError(f"{option} {path}: its folder is where {file} goes.")
-            taken[place] = f"where {option} goes"
-            try:
-                _try_writing(path)
-            except OSError as error:
-                advice = " Is it open in another program?" * os.path.isfile(path)
-                raise FeatdojoError(
-                    f"{option} {path}: cannot write there: {error.strerror}.{advice}"
-                ) from error
-
-
-def _try_writing(path: Path) -> None:
-    """Leaves no trace. Missing folders are made later, with the file."""
-    try:
-        path.stat()
-    except FileNotFoundError:
-        path = next(folder for folder in path.absolute().parents if folder.exists())
-    with tempfile.TemporaryFile(dir=path) if path.is_dir() else open(path, "ab"):
-        pass
+            for other, place in places.items():
+                if other not in (option, "--feedback") and places[option].is_relative_to(place):
+                    raise FeatdojoError(
+                        f"{option} {path}: that, or its folder, is where {other} goes. Choose "
+                        "another name."
+                    )
+            check_output(option, path, inputs)

@@ -4,13 +4,12 @@ import shutil
 import textwrap
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from featdojo import home
 from featdojo.cli.board_options import Outputs
+from featdojo.cli.files import write_output
 from featdojo.cli.output import say, say_json, say_table
 from featdojo.evaluator.verdict import Verdict
 from featdojo.leaderboard import columns, exports
@@ -18,7 +17,7 @@ from featdojo.leaderboard.combine import combine
 from featdojo.leaderboard.debrief import debriefs
 from featdojo.leaderboard.honest import with_honest_ranks
 from featdojo.leaderboard.ranking import Ranking, ranking_bytes
-from featdojo.leaderboard.standings import Board, standings
+from featdojo.leaderboard.standings import Board, Standing, standings
 from featdojo.text import one_line
 
 NAME_ROOM = 24  # longer names wrap before a column is dropped for them
@@ -29,7 +28,7 @@ MAX_LISTED = 8
 def report(rankings: Sequence[Ranking], outputs: Outputs) -> None:
     if outputs.save:
         saved = msgspec.structs.replace(rankings[0], select=outputs.select)
-        home.write_atomically(outputs.save, ranking_bytes(saved))
+        write_output(outputs.save, ranking_bytes(saved), private=True)
     tasks, notes = combine([ranking.task_results() for ranking in rankings])
     select = outputs.select or (rankings[0].select if len(rankings) == 1 else None)
     board = with_honest_ranks(standings(tasks), select)
@@ -54,25 +53,20 @@ def report(rankings: Sequence[Ranking], outputs: Outputs) -> None:
 
 def write_files(board: Board, outputs: Outputs) -> None:
     if outputs.csv:
-        _write(outputs.csv, exports.board_csv(board, decimal_comma=outputs.decimal_comma))
+        write_output(outputs.csv, exports.board_csv(board, decimal_comma=outputs.decimal_comma))
     if outputs.markdown:
-        _write(outputs.markdown, exports.board_markdown(board).encode())
+        write_output(outputs.markdown, exports.board_markdown(board).encode())
     if not (outputs.html or outputs.debrief or outputs.feedback):
         return
     from featdojo.leaderboard import feedback, page  # Jinja is slow to import
 
     if outputs.html:
-        _write(outputs.html, page.board_page(board).encode())
+        write_output(outputs.html, page.board_page(board).encode())
     if outputs.debrief:
-        _write(outputs.debrief, feedback.debrief_page(board).encode())
+        write_output(outputs.debrief, feedback.debrief_page(board).encode())
     if outputs.feedback:
         for name, text in feedback.feedback_pages(board):
-            _write(outputs.feedback / name, text.encode())
-
-
-def _write(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content)
+            write_output(outputs.feedback / name, text.encode())
 
 
 def _document(board: Board, rankings: Sequence[Ranking], notes: list[str]) -> dict[str, Any]:
@@ -119,8 +113,12 @@ def say_board(board: Board) -> None:
 
 
 def _texts(board: Board, column: columns.Column) -> list[str]:
-    texts = [column.cell(line).text for line in board.lines]
-    return ["failed" if column.key == "score" and not text else text for text in texts]
+    def text(line: Standing) -> str:
+        if column.key == "score" and line.merit is None:
+            return "failed" if any(line.results) else "no entry"
+        return column.cell(line).text
+
+    return [text(line) for line in board.lines]
 
 
 def _fitting(

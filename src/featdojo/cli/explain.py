@@ -1,9 +1,12 @@
 """`featdojo explain`: why the score is what it is, and what to try next."""
 
+import os
+import tempfile
 from pathlib import Path
 
 import click
 
+from featdojo.cli.files import check_output, write_output
 from featdojo.cli.options import entry_option, file_argument, task_argument
 from featdojo.cli.output import progress, say
 from featdojo.errors import FeatdojoError
@@ -28,14 +31,13 @@ from featdojo.errors import FeatdojoError
 @entry_option
 def explain(task_name: str, file: Path, out: Path | None, against: Path | None, entry: str) -> int:
     """Show why FILE scores what it does, and what to try next."""
-    from featdojo import home
     from featdojo.cli.feedback import say_result
     from featdojo.evaluator.sandbox.launcher import Sandbox
     from featdojo.tasks import load_task
 
     task = load_task(task_name)
-    out = out or home.cache_dir() / "reports" / f"{task.name}.html"
-    _prepare(out)
+    if out:
+        _check(out, inputs=[file, against or file])
     with Sandbox() as sandbox:
         from featdojo.evaluator.judge import Judge
         from featdojo.evaluator.submission import read_submission
@@ -51,16 +53,29 @@ def explain(task_name: str, file: Path, out: Path | None, against: Path | None, 
     if page is None:
         say_result(task, explanation.result)
         return explanation.result.verdict.exit_status
+    out = out or _usual_place(task.name)
+    write_output(out, page.encode())  # first, so that a closed pipe does not lose it
     say(explanation.summary())
-    out.write_text(page, encoding="utf-8")
     say(f"\nOpen the full report in a browser: {out.resolve().as_uri()}", bold=True)
     return (explanation.against or explanation.result).verdict.exit_status
 
 
-def _prepare(out: Path) -> None:
+def _check(out: Path, inputs: list[Path]) -> None:
     """Fail before the work, and never write a page over somebody's code or data."""
-    if out.suffix.lower() not in (".html", ".htm") and out.is_file() and out.stat().st_size:
+    if out.suffix.lower() not in (".html", ".htm") and os.path.isfile(out) and out.stat().st_size:
         raise FeatdojoError(
             f"The report would overwrite {out}. Give --html a name that ends in .html."
         )
-    out.parent.mkdir(parents=True, exist_ok=True)
+    check_output("--html", out, inputs)
+
+
+def _usual_place(task_name: str) -> Path:
+    """In the kit's cache or, if that cannot be written, in a new temporary folder."""
+    from featdojo import home
+
+    out = home.cache_dir() / "reports" / f"{task_name}.html"
+    try:
+        check_output("--html", out)
+    except FeatdojoError:
+        return Path(tempfile.mkdtemp(prefix="featdojo-report-"), out.name)
+    return out

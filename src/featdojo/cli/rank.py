@@ -1,5 +1,7 @@
 """`featdojo rank`: judge many entries on the test split."""
 
+import os
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -46,16 +48,25 @@ def rank(
     from featdojo.tasks import load_task
 
     task, outputs = load_task(task_name), Outputs(**options)
-    outputs.check(inputs=paths)
+    task_files = [task.statement, *task.folder.glob("*.toml"), *task.folder.glob("data/*.npz")]
+    outputs.check(inputs=[*paths, *task_files, task.folder / "hints.md"])
     with bench_for_one_run(scheduler, trust) as bench:
         from featdojo.cli.board_report import report
         from featdojo.leaderboard.entries import collect
         from featdojo.leaderboard.judging import judge_entries
 
         collection = _without_outputs(collect(paths, task), outputs)
+        outputs.check(inputs=_files_of(collection))
         with progress("Judging", len(collection.entries)) as advance:
             ranking = judge_entries(task, collection, bench, jobs, advance)
     report([ranking], outputs)
+
+
+def _files_of(collection: "Collection") -> Iterator[Path]:
+    """Code can lie in a file of any name, such as ana.txt, inside a folder that was given."""
+    for entry in collection.entries:
+        source = Path(entry.source)
+        yield source / entry.submission.filename if os.path.isdir(source) else source
 
 
 def _without_outputs(collection: "Collection", outputs: Outputs) -> "Collection":
@@ -65,6 +76,7 @@ def _without_outputs(collection: "Collection", outputs: Outputs) -> "Collection"
         entry
         for entry in collection.entries
         if entry.submission.problem
+        and os.path.isdir(entry.source)
         and any(path.is_relative_to(Path(entry.source).absolute()) for path in written)
     ]
     entries = [entry for entry in collection.entries if entry not in ours]
