@@ -181,9 +181,9 @@ def test_the_terminal_table_fits(width, capsys, monkeypatch):
 def test_a_contest_can_include_the_board_with_a_column_of_its_own():
     tasks = [simulated({"ana": 0.9, "bo": 0.7}), simulated({"bo": 0.5}, task=DIABETES)]
     board = standings(tasks, names=["idle"], extra={"Submissions": {"ana": 41, "idle": 0}})
-    html = board_html(board, highlight="bo")
+    html = board_html(board)
     assert not any(tag in html for tag in ("<html", "<script", "<style", "style=", "<svg"))
-    assert ">41<" in html and "Nothing handed in" in html and html.count(' own"') == 1
+    assert ">41<" in html and "Nothing handed in" in html
     submissions = {e["name"]: e["submissions"] for e in board_json(board)["entries"]}
     assert submissions == {"ana": 41, "bo": None, "idle": 0}
 

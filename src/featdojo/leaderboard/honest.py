@@ -1,7 +1,7 @@
 """Honest ranks: what the board could look like on other test samples.
 
 Every line is scored on the same resamples of the test split, so the luck that two entries share
-drops out of their difference. docs/ranking.md has the method.
+drops out of their difference. docs/reference/boards.md has the method.
 """
 
 import zlib

@@ -17,8 +17,8 @@ def board_page(board: Board) -> str:
     return render("board_page.html", title=columns.title(board), board=board_html(board))
 
 
-def board_html(board: Board, *, highlight: str | None = None) -> Markup:
-    """The board without a heading, with the contestant `highlight` marked.
+def board_html(board: Board) -> Markup:
+    """The board without a heading.
 
     It has no inline style or script. Its page needs `board_asset("board.css")` on top of the kit's
     page.css and, to sort, `board_asset("board.js")`, which also serves boards swapped in later.
@@ -32,7 +32,6 @@ def board_html(board: Board, *, highlight: str | None = None) -> Markup:
         interval=next((column.cell for column in shown if column.key == "interval"), None),
         axis=axis,
         marks=[axis.place(line.merit or 0) for line in board.landmarks.values()] if axis else [],
-        highlight=highlight,
         words=columns,
     )
     return Markup(text)
