@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import date, datetime, time
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -110,25 +109,20 @@ def _ticks(column: Any, name: str, dated: bool) -> tuple[Array, Array]:
     if values.dtype.kind == "M":
         ticks = values.astype("M8[D]" if dated else "M8[m]").view(np.int64)
         return ticks, np.flatnonzero(np.isnat(values))
-    moments, missing = _moments(values.tolist(), name, dated)
-    if dated:
-        return _integers(map(datetime.toordinal, moments)) - _EPOCH, missing
-    hours, minutes = (_integers(map(attrgetter(part), moments)) for part in ("hour", "minute"))
-    return 60 * hours + minutes, missing
-
-
-def _integers(values: Iterable[int]) -> Array:
-    return np.fromiter(values, np.int64)
-
-
-def _moments(entries: list[Any], name: str, dated: bool) -> tuple[list[datetime], Array]:
     # Each text is read by itself: guessing a format from the column would let one sample change
     # how another is understood.
+    entries = values.tolist()
     try:
-        return list(map(datetime.fromisoformat, entries)), np.empty(0, np.intp)
+        return _count(map(datetime.fromisoformat, entries), dated), np.empty(0, np.intp)
     except (TypeError, ValueError):
         moments = [_moment(entry, name, dated) for entry in entries]
-        return moments, np.flatnonzero([moment is _NO_TIME for moment in moments])
+        return _count(moments, dated), np.flatnonzero([moment is _NO_TIME for moment in moments])
+
+
+def _count(moments: Iterable[datetime], dated: bool) -> Array:
+    if dated:
+        return np.fromiter(map(datetime.toordinal, moments), np.int64) - _EPOCH
+    return np.fromiter([60 * moment.hour + moment.minute for moment in moments], np.int64)
 
 
 def _moment(entry: object, name: str, dated: bool) -> datetime:
