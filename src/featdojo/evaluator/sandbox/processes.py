@@ -33,6 +33,9 @@ ENVIRONMENT = {
     # Allocators that reserve gigabytes of addresses would use up the memory limit.
     "MALLOC_ARENA_MAX": "1",
     "ARROW_DEFAULT_MEMORY_POOL": "system",
+    # A call reuses the memory that the last one freed, so the kernel need not clear more.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
     "MPLBACKEND": "agg",
     "TZ": "UTC",
 }
