@@ -147,6 +147,13 @@ def test_local_functions_share_what_they_enclose(task):
     assert "`mean` is nonlocal" in task.score(counting).message
 
 
+def test_a_training_helper_named_fit_is_left_out(task):
+    def fit(model, X, y):
+        return model.fit(X, y)
+
+    assert task.score(lambda X: X).ok
+
+
 def test_wrong_calls_say_what_to_write(task):
     with pytest.raises(FeatdojoError, match=r"not `task.score\(features\(X\)\)`"):
         task.score(task.X_train)
@@ -319,7 +326,12 @@ def test_state_and_explanations_in_a_real_kernel(kernel, kit):
 
     page = kernel.run("task.explain(features, against=lambda X: X)").data["text/html"]
     assert page.startswith("<iframe") and "<style" not in page and "&lt;style" in page
-    kernel.run("fit = np.polyfit([0, 1], [0, 1], 1)")
+    kernel.run("def fit(model, X, y):\n    return model.fit(features(X), y)")
+    kernel.run("def shown(X):\n    display(X.shape)\n    return X")
+    assert kernel.result("task.score(shown)")["message"] == ""
+    kernel.run("def fit(X, y):\n    pca.fit(X, y)")
+    assert "gives it no labels" in kernel.result()["message"]
+    kernel.run("fit = np.poly1d([0, 1])")
     assert "taken the name" in kernel.result()["message"]
     kernel.run("W[0, 0] = np.random.rand()\ndel fit")
     assert "8,000 values" in kernel.result("task.score(lambda X: X @ W[:, :3])")["message"]

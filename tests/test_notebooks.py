@@ -317,6 +317,11 @@ def test_a_fit_with_labels_is_kept_if_it_learns():
         assert "def fit" in sliced("W = [1]", f"def fit(X, y): {body}", TIMES_W0).code
 
 
+def test_a_fit_with_labels_may_be_tried_out():
+    cells = "p = PCA()\ndef fit(X, y): p.fit(X, y)", "fit(X_train, 1)", "features = lambda X: p"
+    assert sliced(HEAD, *cells).problem == ""
+
+
 def test_errors_name_cell_and_line(sandbox):
     cells = ["%%time\n\ndef h(X):\n    return X[:, 99]", "print(1)\ndef mine(X): return h(X)"]
     result = make_judge(sandbox).evaluate(sliced(HEAD, *cells, entry="mine"))

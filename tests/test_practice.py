@@ -104,6 +104,10 @@ def test_simultaneous_runs_are_all_kept(sandbox):
     assert [history.code_of(judge.task, run) for run in runs] == [v.code for v in versions]
 
 
+def overwrite(old, new):
+    store.path().write_bytes(store.path().read_bytes().replace(old, new))
+
+
 def execute(statement):
     with contextlib.closing(sqlite3.connect(store.path(), isolation_level=None)) as database:
         database.execute(statement)
@@ -117,6 +121,8 @@ def execute(statement):
         (lambda: execute("PRAGMA user_version = 99"), "newer featdojo"),
         (lambda: execute("UPDATE runs SET predictions = x'c1'"), "damaged"),
         (lambda: execute("UPDATE runs SET score = 'high'"), "damaged"),
+        (lambda: execute("UPDATE runs SET time = 'noon'"), "damaged"),
+        (lambda: overwrite(b"CREATE TABLE runs", b"CREATE \xffABLE runs"), "damaged"),
     ],
 )
 def test_trouble_with_the_history_does_not_cost_the_score(sandbox, harm, cause):
@@ -125,6 +131,25 @@ def test_trouble_with_the_history_does_not_cost_the_score(sandbox, harm, cause):
     harm()
     feedback = score(judge, GOOD)
     assert cause in feedback.history_error and feedback.points > 90
+
+
+@pytest.mark.parametrize("lock", ["BEGIN EXCLUSIVE", "BEGIN"])
+def test_a_history_that_another_program_holds_loses_nothing(sandbox, monkeypatch, lock):
+    monkeypatch.setattr(store, "BUSY_SECONDS", 0.01)
+    judge = make_judge(sandbox)
+    score(judge, RAW)
+    with contextlib.closing(sqlite3.connect(store.path(), isolation_level=None)) as other:
+        other.execute(lock)
+        other.execute("SELECT * FROM runs").fetchall()
+        feedback = score(judge, GOOD)
+    assert "Close the program" in feedback.history_error and feedback.points > 90
+    assert score(judge, GOOD).last.run == 1
+
+
+def test_a_hint_that_cannot_be_remembered_is_still_the_next_one(kit):
+    hints.mark_seen(load_task("diagonal"), 1)
+    execute("CREATE TRIGGER no BEFORE INSERT ON hints BEGIN SELECT RAISE(FAIL, 'no'); END")
+    assert "Hint 2 of" in kit.run("hint", "diagonal").stdout
 
 
 def test_commands_work_with_a_home_that_cannot_be_written(kit):

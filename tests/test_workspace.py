@@ -15,8 +15,12 @@ from nbclient import NotebookClient
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.submission import parse_submission, read_submission
+from featdojo.practice import history
+from featdojo.practice.starter_notebook import setup_code
 from featdojo.practice.workspace import choose_folder, workspace_files
 from featdojo.tasks import builtin_tasks, load_task
+from featdojo.tasks.handout import handout_bytes
+from featdojo.tasks.spec import Landmarks
 from featdojo.tasks.splits import load_data
 
 # A kernel that lacks the kit, and whose upload button hands over the workspace's files.
@@ -26,7 +30,7 @@ installed = os.path.dirname(os.path.dirname(importlib.util.find_spec("featdojo")
 if installed.endswith("-packages"):
     print("cannot hide the kit")
 sys.path[:] = [path for path in sys.path if path != installed or path.endswith("-packages")]
-uploads = {uploads!r}
+uploads = {uploads!r}[installed.endswith("-packages") :]
 colab = sys.modules["google.colab"] = types.ModuleType("google.colab")
 colab.files = types.SimpleNamespace(upload=lambda: shutil.copy(uploads.pop(0), "."))
 get_ipython().register_magic_function(lambda line: print("pip", line), magic_name="pip")
@@ -89,6 +93,19 @@ def test_start_writes_the_primer(kit):
     assert primer.read_bytes() == b"mine"
 
 
+def test_quick_commands_stay_light_with_a_history_and_a_coachs_task(kit, own_task, sandbox):
+    kit.write("mytask/hints.md", "## Look\nAt the sum.")
+    task = load_task(own_task)
+    (kit.folder / "mine.featdojo").write_bytes(handout_bytes(task, Landmarks(0.5, 0.9)))
+    for scored in (load_task(kit.folder / "mine.featdojo"), load_task("diagonal")):
+        starter = read_submission(scored.starter, scored.limits)
+        history.record(scored, starter, Judge(scored, load_data(scored), sandbox).evaluate(starter))
+    for command in ("tasks", "hint ./mytask", "hint mine.featdojo", "history ./mytask --show 1"):
+        imports = kit.run(*command.split(), env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+        names = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+        assert "click" in names and not names & {"numpy", "pandas", "sklearn"}, command
+
+
 def test_a_workspace_never_lies_in_a_task(own_task, monkeypatch):
     task, beside = load_task(own_task), own_task.with_name("mytask_workspace")
     for here in (own_task.parent, own_task, own_task / "starter"):
@@ -126,6 +143,13 @@ def test_a_coachs_task_works_on_colab_without_its_secrets(kit, own_task):
         pytest.skip("the upload is tested with an editable install")
     assert package.startswith(os.path.join(colab, ".kit"))
     assert "scikit-learn" in (colab / ".kit/requirements.txt").read_text(encoding="utf-8")
+
+
+def test_the_handout_is_asked_for_where_the_kit_is_installed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    code = setup_code(["featdojo-kit.zip", "mine.featdojo"]).replace("%pip", "#")
+    with pytest.raises(AssertionError, match=r"mine\.featdojo must lie beside"):
+        exec(code, {})
 
 
 @pytest.mark.parametrize("name", ["engines", "mangoes", "cube"])

@@ -9,7 +9,7 @@ from featdojo import pages
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator.result import Result
 from featdojo.evaluator.submission import Submission
-from featdojo.practice.progress import points
+from featdojo.practice.progress import against_landmarks, headline
 from featdojo.tasks import Task
 from featdojo.text import printable
 
@@ -22,8 +22,11 @@ class Statement(str):
 
     @classmethod
     def of(cls, task: Task) -> Self:
-        statement = cls(task.statement.read_text(encoding="utf-8-sig", errors="replace"))
-        statement._folder = task.statement.parent
+        file = task.statement
+        statement = cls(
+            file.read_text("utf-8-sig", "replace") if file.is_file() else task.spec.title
+        )
+        statement._folder = file.parent
         return statement
 
     def _repr_html_(self) -> str:
@@ -55,26 +58,17 @@ class Score:
         return self.score
 
     def _headline(self) -> str:
-        if self.score is None:
-            return self.result.verdict.label
-        metric = self._task.metric
-        direction = "" if metric.higher_is_better else ", lower is better"
-        return f"Score {self.score:.4f} ({metric.label} on validation{direction})"
+        return self.result.verdict.label if self.score is None else headline(self._task, self.score)
 
     def _details(self) -> list[str]:
-        if not self.ok:
+        if self.score is None:
             return []
         lines = [
             f"{name}: {level.score:.4f} with {level.features:,} feature{'s' * (level.features > 1)}"
             for name, level in self.result.levels.items()
         ]
-        if marks := self._task.spec.landmarks:
-            reference = "" if marks.reference is None else f", reference {marks.reference:.4f}"
-            earned = points(self._task, self.score, marks)
-            scale = f"baseline {marks.baseline:.4f}{reference}"
-            lines.append(
-                scale.capitalize() if earned is None else f"Points {earned:.1f} of 100 ({scale})"
-            )
+        if landmarks := self._task.spec.landmarks:
+            lines.append(against_landmarks(self._task, self.score, landmarks))
         return lines
 
     def __repr__(self) -> str:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from featdojo.cli.output import say
 from featdojo.practice.files import quoted
-from featdojo.practice.progress import beats_reference
+from featdojo.practice.progress import against_landmarks, headline
 
 if TYPE_CHECKING:
     from featdojo.evaluator.result import Result
@@ -23,7 +23,8 @@ def say_result(task: "Task", result: "Result") -> None:
 def say_feedback(task: "Task", task_name: str, result: "Result", feedback: "Feedback") -> None:
     _say_outcome(task, result)
     if result.score is not None:
-        _say_points(task, result.score, feedback)
+        if landmarks := feedback.landmarks:
+            say(against_landmarks(task, result.score, landmarks), bold=feedback.points is not None)
         _say_changes(task_name, feedback)
         say(_timing(result) + (f" Kept as run {feedback.run}." if feedback.run else ""), dim=True)
     if feedback.history_error:
@@ -47,24 +48,12 @@ def _say_outcome(task: "Task", result: "Result") -> None:
     if result.score is None:
         say("OK: the features are valid.", fg="green", bold=True)
     else:
-        direction = "" if task.metric.higher_is_better else ", lower is better"
-        say(f"Score {result.score:.4f} ({task.metric.label} on validation{direction})", bold=True)
+        say(headline(task, result.score), bold=True)
 
 
 def _timing(result: "Result") -> str:
     where = "in the sandbox" if result.isolated else "without a sandbox"
     return f"Your code took {result.seconds:.2f} s {where}."
-
-
-def _say_points(task: "Task", score: float, feedback: "Feedback") -> None:
-    if not (landmarks := feedback.landmarks):
-        return
-    if feedback.points is None or landmarks.reference is None:
-        say(f"The baseline scores {landmarks.baseline:.4f}.")
-        return
-    scale = f"baseline {landmarks.baseline:.4f}, reference {landmarks.reference:.4f}"
-    praise = " You beat the reference." if beats_reference(task, score, landmarks) else ""
-    say(f"Points {feedback.points:.1f} of 100 ({scale}).{praise}", bold=True)
 
 
 def _say_changes(task_name: str, feedback: "Feedback") -> None:

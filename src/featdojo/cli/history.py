@@ -2,6 +2,7 @@
 
 import itertools
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -35,14 +36,10 @@ def history(
     as_json: bool,
 ) -> None:
     """List your runs on TASK, or get back the code of one."""
-    from featdojo.tasks.splits import load_data
-
     if (target and not recover) or (show and recover):
         raise click.UsageError("Use either --show RUN, or --recover RUN with an optional --to.")
-    task = load_task(task_name)
-    runs = kept.attempts(task)
-    scored = kept.comparable(runs, kept.yardstick(task, load_data(task).digest)) if runs else []
-    listing = _Listing(task, quoted(task_name), runs, scored)
+    listing = _Listing(load_task(task_name), quoted(task_name))
+    runs = listing.runs
     if recover:
         listing.recover(listing.find(recover), target, as_json)
     elif show:
@@ -55,22 +52,33 @@ def history(
 
 
 class _Listing:
-    def __init__(
-        self, task: Task, argument: str, runs: list[kept.Attempt], scored: list[kept.Attempt]
-    ) -> None:
-        self.task, self.argument, self.runs = task, argument, runs
-        self.scored, self.best = set(scored), kept.best(task, scored)
+    def __init__(self, task: Task, argument: str) -> None:
+        self.task, self.argument, self.runs = task, argument, kept.attempts(task)
+
+    @cached_property
+    def scored(self) -> set[kept.Attempt]:
+        """Those on today's data. Code comes back by its number without that being loaded."""
+        if not self.runs:
+            return set()
+        from featdojo.tasks.splits import load_data
+
+        yardstick = kept.yardstick(self.task, load_data(self.task).digest)
+        return set(kept.comparable(self.runs, yardstick))
+
+    @cached_property
+    def best(self) -> kept.Attempt | None:
+        return kept.best(self.task, (run for run in self.runs if run in self.scored))
 
     def find(self, wanted: str) -> kept.Attempt:
         if not self.runs:
             raise FeatdojoError(self._no_runs())
-        names = {"best": self.best, "last": self.runs[-1]} | {str(r.number): r for r in self.runs}
-        if (name := wanted.casefold()) not in names:
-            last = self.runs[-1].number
-            raise FeatdojoError(f'There is no run "{wanted}". Give best, last, or 1 to {last}.')
-        if (run := names[name]) is None:
+        names = {str(run.number): run for run in self.runs} | {"last": self.runs[-1]}
+        if run := self.best if wanted.casefold() == "best" else names.get(wanted.casefold()):
+            return run
+        if wanted.casefold() == "best":
             raise FeatdojoError("No run has a score on the task as it is now, so none is the best.")
-        return run
+        last = self.runs[-1].number
+        raise FeatdojoError(f'There is no run "{wanted}". Give best, last, or 1 to {last}.')
 
     def to_json(self, run: kept.Attempt) -> dict[str, Any]:
         return {

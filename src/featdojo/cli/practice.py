@@ -103,8 +103,10 @@ def _start_primer(folder: Path) -> None:
 
 
 def _write(folder: Path, files: dict[str, bytes]) -> None:
-    for name, content in files.items():
-        say(f"{'Wrote' if write_new(folder / name, content) else 'Kept'} {folder / name}")
+    # All are written before any is named: a closed pipe must not leave half a workspace.
+    is_new = {folder / name: write_new(folder / name, content) for name, content in files.items()}
+    for path in is_new:
+        say(f"{'Wrote' if is_new[path] else 'Kept'} {path}")
 
 
 def _judged_landmarks(task: Task) -> "Landmarks":
@@ -130,12 +132,15 @@ def hint(task_name: str, number: int | None, reread: bool) -> None:
         return
     if number and number > len(ladder):
         raise FeatdojoError(f"There is no hint {number}. The last one is {len(ladder)}.")
+    seen = 0
     try:
-        shown = _open_hints(task, len(ladder), number, reread)
-        following = command if shown and shown[-1] == hints.seen(task) else ""
+        seen = min(hints.seen(task), len(ladder))
+        wanted = number or min(seen + 1, len(ladder))
+        shown = list(range(1, seen + 1)) if reread and not number else [_open(task, wanted, seen)]
+        following = command if shown and shown[-1] >= seen else ""
     except StoreError as error:
         say(f"Warning: hints are not remembered. {error}\n", err=True, fg="yellow")
-        shown = [number or 1]
+        shown = [number or min(seen + 1, len(ladder))]
         following = f"{command} {shown[0] + 1}"
     for position in shown:
         _say_hint(task, ladder, position)
@@ -149,18 +154,13 @@ def hint(task_name: str, number: int | None, reread: bool) -> None:
         say(f"Try that first. For the next hint: {following}", dim=True)
 
 
-def _open_hints(task: Task, total: int, number: int | None, reread: bool) -> list[int]:
-    """The numbers of the hints to show."""
-    seen = min(hints.seen(task), total)
-    if reread and not number:
-        return list(range(1, seen + 1))
-    number = number or min(seen + 1, total)
+def _open(task: Task, number: int, seen: int) -> int:
     if number > seen + 1:
         hints.mark_seen(task, seen)  # where nothing can be remembered, any hint may be opened
         raise FeatdojoError(f"Hints come one at a time, and your next one is hint {seen + 1}.")
     if number > seen:
         hints.mark_seen(task, number)
-    return [number]
+    return number
 
 
 def _say_hint(task: Task, ladder: list[hints.Hint], number: int) -> None:

@@ -88,7 +88,7 @@ def _change(
     try:
         theirs = _unpacked(history.predictions_of(task, old))
         difference = noise.difference(task, judge.data.validation.y, _unpacked(packed), theirs)
-    except (ValueError, KeyError, EOFError) as error:
+    except (ValueError, KeyError) as error:
         raise store.StoreError(f"Run {old.number} in {store.path()} is damaged.") from error
     return Change(
         run=old.number,

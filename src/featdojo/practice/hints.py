@@ -44,7 +44,7 @@ def seen(task: Task) -> int:
     with store.reading() as database:
         query = "SELECT CAST(seen AS INTEGER) FROM hints WHERE task = ?"
         row = database.execute(query, [store.task_key(task)]).fetchone()
-    return int(row[0]) if row else 0
+    return max(0, row[0] or 0) if row else 0
 
 
 def mark_seen(task: Task, count: int) -> None:

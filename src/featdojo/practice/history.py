@@ -104,7 +104,9 @@ def predictions_of(task: Task, attempt: Attempt) -> dict[str, bytes]:
 def _select(database: sqlite3.Connection, task: Task, order: str) -> list[Attempt]:
     query = f"SELECT {', '.join(Attempt._fields)} FROM runs WHERE task = ? ORDER BY number {order}"
     rows = database.execute(query, [store.task_key(task)]).fetchall()
-    return msgspec.convert(rows, list[Attempt])  # SQLite itself would hand out a damaged value
+    runs = msgspec.convert(rows, list[Attempt])  # SQLite itself would hand out a damaged value
+    msgspec.convert([run.time for run in runs], list[datetime])
+    return runs
 
 
 def _blob(database: sqlite3.Connection, task: Task, attempt: Attempt, column: str) -> bytes:

@@ -1,4 +1,4 @@
-"""Practice points, and how far a contestant has come on a task."""
+"""A score in words and in practice points, and how far a contestant has come on a task."""
 
 from msgspec import Struct
 
@@ -14,6 +14,20 @@ class Progress(Struct, frozen=True):
     hints_seen: int = 0
 
 
+def headline(task: Task, score: float) -> str:
+    direction = "" if task.metric.higher_is_better else ", lower is better"
+    return f"Score {score:.4f} ({task.metric.label} on validation{direction})"
+
+
+def against_landmarks(task: Task, score: float, landmarks: Landmarks) -> str:
+    earned = points(task, score, landmarks)
+    if earned is None:
+        return f"The baseline scores {landmarks.baseline:.4f}."
+    scale = f"baseline {landmarks.baseline:.4f}, reference {landmarks.reference:.4f}"
+    praise = " You beat the reference." if _beats_reference(task, score, landmarks) else ""
+    return f"Points {earned:.1f} of 100 ({scale}).{praise}"
+
+
 def points(task: Task, score: float | None, landmarks: Landmarks | None) -> float | None:
     """0 at the baseline and 100 at the reference. With no reference there is no scale."""
     if score is None or landmarks is None or landmarks.reference is None:
@@ -23,7 +37,7 @@ def points(task: Task, score: float | None, landmarks: Landmarks | None) -> floa
     )
 
 
-def beats_reference(task: Task, score: float, landmarks: Landmarks) -> bool:
+def _beats_reference(task: Task, score: float, landmarks: Landmarks) -> bool:
     merit, reference = task.metric.merit, landmarks.reference
     return reference is not None and merit(_level_with(score, landmarks)) > merit(reference)
 

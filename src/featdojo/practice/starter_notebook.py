@@ -25,17 +25,20 @@ SETUP = """
 
     found = importlib.util.find_spec("featdojo")
     if found is None or found.origin is None:  # a mere folder of that name has no origin
-        for needed in {uploads}:
-            if not os.path.exists(needed):
-                if "google.colab" in sys.modules:
-                    from google.colab import files
-
-                    print(f"Choose {{needed}} from the folder of this notebook.")
-                    files.upload()
-                assert os.path.exists(needed), f"{{needed}} must lie beside this notebook."
+    {upload}
         zipfile.ZipFile("{kit}").extractall(".kit")
         %pip install --quiet -r .kit/requirements.txt
         sys.path.append(os.path.abspath(".kit"))
+"""
+UPLOAD = """
+    for needed in {files}:
+        if not os.path.exists(needed):
+            if "google.colab" in sys.modules:
+                from google.colab import files
+
+                print(f"Choose {{needed}} from the folder of this notebook.")
+                files.upload()
+            assert os.path.exists(needed), f"{{needed}} must lie beside this notebook."
 """
 LOAD = """
     import matplotlib.pyplot as plt
@@ -53,8 +56,7 @@ SETUP_TEXT = """
     ## Set up
 
     Run the cells from the top. On [Colab](https://colab.research.google.com), the first one asks
-    you to upload {uploads} from your workspace folder. Where featdojo is installed, it does
-    nothing.
+    you to upload {uploads} from your workspace folder. It skips what is there already.
 """
 FEATURES_TEXT = """
     ## Your features
@@ -111,8 +113,14 @@ def notebook_bytes(
 
 
 def setup_code(uploads: list[str]) -> str:
-    """The first cell, which is the primer's too."""
-    return _fill(SETUP, uploads=_literal(uploads), kit=KIT_FILE).strip()
+    """The first cell, which is the primer's too. `uploads` are the kit, and a handout if any."""
+    kit, *handout = uploads
+    code = _fill(SETUP, upload=textwrap.indent(_upload([kit]), "    "), kit=kit).strip()
+    return f"{code}\n\n{_upload(handout)}" if handout else code
+
+
+def _upload(files: list[str]) -> str:
+    return _fill(UPLOAD, files=_literal(files)).strip()
 
 
 def _cell(position: int, kind: str, source: str) -> dict[str, Any]:

@@ -12,7 +12,9 @@ from featdojo.errors import FeatdojoError
 from featdojo.tasks import Task
 
 BUSY_SECONDS = 5
-_CANNOT_WRITE = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM")
+_CANNOT_WRITE = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_IOERR", "SQLITE_PERM")
+# SQLite hands out damaged values as they are, and sqlite3 may fail to decode its complaint.
+_DAMAGE = (sqlite3.Error, msgspec.MsgspecError, ValueError, TypeError, LookupError, OverflowError)
 
 # One list of statements for each version of the schema. A later release appends its own.
 MIGRATIONS = [
@@ -80,17 +82,18 @@ def _explained() -> Iterator[None]:
     except schema.NewerSchema:
         newer = f"Your history in {path()} is from a newer featdojo. Upgrade to use it."
         raise StoreError(newer) from None
-    except (OSError, sqlite3.Error, msgspec.MsgspecError) as error:
+    except (OSError, *_DAMAGE) as error:
         cause = error.strerror if isinstance(error, OSError) else error
-        raise StoreError(
-            f"Cannot use your history in {path()}: {cause}. {_remedy(error)}"
-        ) from error
+        message = f"Cannot use your history in {path()}: {cause}. {_remedy(error)}"
+        raise StoreError(message) from error
 
 
 def _remedy(error: Exception) -> str:
     name = getattr(error, "sqlite_errorname", "")
     if name.startswith("SQLITE_BUSY"):
         return "Close the program that has it open."
+    if name == "SQLITE_FULL":
+        return "Free some space on its disk."
     if isinstance(error, OSError) or name.startswith(_CANNOT_WRITE):
         return "Set FEATDOJO_HOME to a folder that you can write to."
     return "It is damaged: rename the file to start a new one."

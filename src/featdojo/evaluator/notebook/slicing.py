@@ -137,8 +137,9 @@ class Notebook:
 
     def _play_judge(self, names: list[str]) -> None:
         flow = self._flow
-        flow.begin(self._judge)
-        flow.entered.clear()
+        if flow.statement is not self._judge:  # else it goes on from its call of `fit`
+            flow.begin(self._judge)
+            flow.entered.clear()
         try:
             for value in [flow.read(name) for name in names]:
                 samples = Arguments([new()])
