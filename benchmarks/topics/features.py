@@ -1,26 +1,21 @@
-"""Time each function of featdojo.features beside the plain NumPy expression for the same numbers.
+"""Each function of `featdojo.features` beside the plain NumPy expression for the same numbers."""
 
-    python benchmarks/feature_library.py [WORD ...]     only the calls that contain one of the words
-
-The inputs are generated and hold no NaN, which the plain expressions could not handle. Each pair
-is checked to agree, then timed in turns; the best time of each side counts.
-"""
-
-import sys
+from collections.abc import Iterator
 from itertools import combinations, permutations
-from time import perf_counter
+from timeit import timeit
 
 import numpy as np
 
 import featdojo.features as ff
+from benchmarks.lab import Lab
+from benchmarks.tables import Figure, Table, at_most, count, seconds
 
 TARGET = 1.5
-SIZES = {"small": 1, "large": 200}
+SAMPLE_SECONDS = 0.005  # a quicker call is repeated, so that reading the clocks does not count
 
 
-def inputs(scale):
-    """Small: 1,000 table rows, 200 signals, 20 grids or cubes. Large: `scale` times as many."""
-    rng = np.random.default_rng(0)
+def inputs(rng, scale):
+    """1,000 table rows, 200 signals, 20 grids or cubes, times `scale`. None holds NaN."""
     rows = 1000 * scale
     times = np.datetime64("2020-01-01", "s") + rng.integers(0, 10**8, rows)
     return {
@@ -189,42 +184,39 @@ def check_agreement(call, ours, plain):
         np.testing.assert_allclose(a[:200], b[:200], rtol=1e-3, atol=1e-3, err_msg=call)
 
 
-def best_times(*functions):
-    best = [float("inf")] * len(functions)
-    rounds, until = 0, perf_counter() + 0.15
-    while rounds < 5 or perf_counter() < until:
-        rounds += 1
-        for i, function in enumerate(functions):
-            start = perf_counter()
-            function()
-            best[i] = min(best[i], perf_counter() - start)
-    return best
+def compare(lab, call, data):
+    """The seconds of one call, and of the plain expression."""
+    code, scope = compile(call, call, "eval"), vars(ff) | data
+    ours, plain = lambda: eval(code, scope), lambda: CASES[call](data[code.co_names[1]])
+    check_agreement(call, ours(), plain())
+    repeats = 1 + int(SAMPLE_SECONDS / timeit(plain, number=1))
+    sides = {
+        "ours": lambda: timeit(ours, number=repeats),
+        "plain": lambda: timeit(plain, number=repeats),
+    }
+    return [timing.seconds / repeats for timing in lab.in_turns(sides, 3).values()]
 
 
-def measure(call, data):
-    code = compile(call, call, "eval")
-    scope = vars(ff) | data
-    X = data[code.co_names[1]]
-    check_agreement(call, eval(code, scope), CASES[call](X))
-    return best_times(lambda: eval(code, scope), lambda: CASES[call](X))
-
-
-def main(words):
-    data = {size: inputs(scale) for size, scale in SIZES.items()}
-    calls = [call for call in CASES if not words or any(word in call for word in words)]
-    within = dict.fromkeys(SIZES, 0)
-    print(f"{'':38}" + "".join(f"{size + ': ms':>12}{'NumPy':>9}{'ratio':>7} " for size in SIZES))
-    for call in calls:
-        row = f"{call:38}"
-        for size in SIZES:
-            ours, plain = measure(call, data[size])
-            met = ours <= TARGET * plain
-            within[size] += met
-            row += f"{1000 * ours:12.3f}{1000 * plain:9.3f}{ours / plain:7.2f}{' ' if met else '*'}"
-        print(row, flush=True)
-    for size, count in within.items():
-        print(f"{size}: {count} of {len(calls)} within {TARGET}x (* marks the others)")
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])
+def measure(lab: Lab) -> Iterator[Table]:
+    summary, details = [], {call: [f"`{call}`"] for call in CASES}
+    for size, scale in {"Small": 1, "Large": lab.size(200, 2)}.items():
+        data, within = inputs(lab.rng("features"), scale), 0
+        for call, row in details.items():
+            ours, plain = compare(lab, call, data)
+            row += [seconds(ours), seconds(plain), *at_most(Figure(ours / plain, "x"), TARGET)]
+            within += ours <= TARGET * plain
+        summary.append(
+            [size, count(len(data["table"])), count(len(data["signals"])), count(within)]
+        )
+    yield Table(
+        "The feature library",
+        f"{len(CASES)} calls, each beside the plain NumPy expression that gives the same numbers.",
+        ["Inputs", "Table rows", "Signals", f"Calls within {TARGET}x"],
+        summary,
+    )
+    yield Table(
+        "The feature library, call by call",
+        "From the same run.",
+        ["Call", "Small", "NumPy", "Ratio", "Target", "Large", "NumPy", "Ratio", "Target"],
+        list(details.values()),
+    )

@@ -1,0 +1,1 @@
+"""One module per topic. Its `measure(lab)` yields tables."""
