@@ -57,6 +57,11 @@ def test_a_bad_task_toml_is_explained(kit, settings, words):
         (GENERATOR.replace("1 *", "2 *"), "labels must be 0 to 1"),
         (GENERATOR.replace("1 *", "0 *"), "needs two classes"),
         (GENERATOR.replace("return X", "return X[1:]"), "49 samples"),
+        ("raise SystemExit('no data')", "line 1: SystemExit: no data"),
+        (
+            "import pandas as pd\ngenerate = lambda *_: (pd.DataFrame({'a': [[1], [2]]}), [0, 1])",
+            'column "a" holds lists',
+        ),
         (GENERATOR.replace("2))", "len(split)))"), "validation samples have the shape (10,)"),
     ],
 )

@@ -344,6 +344,10 @@ def test_a_group_is_one_in_any_letter_case(new):
     assert rows.groupby(rows["who"].str.lower())["split"].nunique().max() == 1
 
 
+def test_a_file_that_is_cut_inside_a_letter_is_refused(new):
+    assert "unexpected end of data" in new.refusal((TEXT + "60,ö").encode()[:-1])
+
+
 def test_short_rows_keep_their_place(new):
     lines = table(v=range(60)).to_csv(index=False).splitlines()
     lines[20], lines[40] = (line.rpartition(",")[0] for line in (lines[20], lines[40]))

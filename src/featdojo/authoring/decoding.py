@@ -1,7 +1,5 @@
 """A text file that came from a spreadsheet, which saves in the code page of its region."""
 
-from pathlib import Path
-
 import chardet
 
 _SAVED_BY_EXCEL = (
@@ -10,8 +8,7 @@ _SAVED_BY_EXCEL = (
 )
 
 
-def encoding_of(path: Path) -> str:
+def encoding_of(content: bytes) -> str:
     """Certain for Unicode, and otherwise a guess."""
-    content = path.read_bytes()
     found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_SAVED_BY_EXCEL)
-    return found["encoding"] or "utf-8"
+    return found["encoding"] or "utf-8-sig"

@@ -23,8 +23,9 @@ def read_names(path: Path) -> list[str]:
     if path.suffix.lower() in WORKBOOKS:
         first, *_ = read_sheets(path).values()
         return _names([list(map(spelled, row)) for row in first])
+    content = path.read_bytes()
     try:
-        return names_in(path.read_text(encoding_of(path)))
+        return names_in(content.decode(encoding_of(content)))
     except UnicodeError as error:
         raise Refused(f"Cannot read {path}: {error}. Save it as CSV UTF-8.") from error
 

@@ -24,7 +24,7 @@ from featdojo.errors import FeatdojoError
 from featdojo.tasks.storage import Array
 
 SEPARATORS = "\t;,| "  # of two that fit equally well, the earlier is less likely to be content
-HEAD_LETTERS = 1 << 20
+HEAD_BYTES = 1 << 20
 LARGEST_INT32 = 2**31 - 1
 ADVICE = (
     "If it is a .csv or .tsv file, name its --encoding. Other files must end in .xlsx, .parquet, "
@@ -39,42 +39,53 @@ class Record(NamedTuple):
 
 def read_delimited(path: Path, request: Request, remarks: Remarks) -> Grid:
     csv.field_size_limit(LARGEST_INT32)
-    text = _text(path, request.encoding, remarks)
-    start = text[:HEAD_LETTERS]
+    content = _utf8(path, request.encoding, remarks)
+    if b"\0" in content[:32]:
+        raise FeatdojoError(f"Cannot read {path} as text. {ADVICE}")
+    if b"\r" in content:
+        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    start = content[:HEAD_BYTES].decode(errors="ignore")  # it may end inside a letter
     heads = {s: list(islice(_records(start, s), grid.HEAD_ROWS)) for s in SEPARATORS}
     separator = max(SEPARATORS, key=lambda s: _fit([r.cells for r in heads[s]], s, request.target))
     rows = [record.cells for record in heads[separator]]
     header = heads[separator][grid.find_header(str(path), rows, request.target, remarks)]
-    if separator == " " or (' "' in text and re.search(f'[\n{separator}] +"', text)):
-        # Arrow keeps the spaces before a value, and sees no quote behind them.
-        text = re.sub(f'(?<![^\n{separator}])(?: *("(?:[^"]++|"")*+")| +)', r"\1", text)
-    content = text.encode(errors="replace")
-    del text
+    content = _unpadded(content, separator.encode())
     table, lines = _body(path, content, separator, header, remarks)
     names = [grid.tidy(cell) for cell in header.cells]
     usual_mark = None if separator == ";" else "."
     return Grid(str(path), names, table.columns, lines, usual_mark=usual_mark)
 
 
-def _text(path: Path, asked: str | None, remarks: Remarks) -> str:
-    encoding = asked or encoding_of(path)
+def _utf8(path: Path, asked: str | None, remarks: Remarks) -> bytes:
+    """The file in UTF-8, with its last line ended. Most are that already, and are not copied."""
+    content = path.read_bytes()
+    encoding = asked or encoding_of(content)
+    if not asked and encoding in ("ascii", "utf-8") and content.endswith(b"\n"):
+        return content
     try:
-        text = path.read_text(encoding).removeprefix("\ufeff")
+        text = content.decode(encoding).removeprefix("\ufeff")
     except LookupError as error:
         raise FeatdojoError(f"--encoding: {quoted(asked)} is unknown. Try cp1252.") from error
     except UnicodeError as error:
         raise FeatdojoError(f"Cannot read {path} as text: {error}. {ADVICE}") from error
-    if "\0" in text[:32]:
-        raise FeatdojoError(f"Cannot read {path} as text. {ADVICE}")
-    is_guess = not (asked or text.isascii() or encoding.lower().startswith("utf"))
+    is_guess = not (asked or encoding.lower().startswith("utf"))
     if is_guess and (letter := re.search("[^\0-\x7f]", text)):
-        at = letter.start()
+        around = text[max(0, letter.start() - 15) : letter.start() + 25]
         remarks.warnings.append(
             f"The file is not UTF-8, so its encoding is a guess. As {encoding} it has "
-            f"{quoted(text[max(0, at - 15) : at + 25])}. If those letters are wrong, save it as "
-            "CSV UTF-8, or name its --encoding, such as cp1252."
+            f"{quoted(grid.tidy(around))}. If those letters are wrong, save it as CSV UTF-8, or "
+            "name its --encoding, such as cp1252."
         )
-    return text if text.endswith("\n") else text + "\n"
+    return (text if text.endswith(("\n", "\r")) else text + "\n").encode(errors="replace")
+
+
+def _unpadded(content: bytes, separator: bytes) -> bytes:
+    """Without the spaces before values, where Arrow would miss a quote or count them as cells."""
+    if separator == b" " or (
+        b'"' in content and re.search(rb'"(?<=[\n %b] ")' % separator, content)
+    ):
+        return re.sub(rb'(?<![^\n%b])(?: *("(?:[^"]++|"")*+")| +)' % separator, rb"\1", content)
+    return content
 
 
 def _records(text: str, separator: str, strict: bool = False) -> Iterator[Record]:
@@ -131,7 +142,6 @@ def _even_rows(content: bytes, separator: str, header: Record) -> tuple[Any, dic
         delimiter=separator, ignore_empty_lines=False, newlines_in_values=b'"' in content
     )
     as_text = pyarrow.csv.ConvertOptions(
-        check_utf8=False,
         column_types=dict.fromkeys(names, pa.large_string()),
         strings_can_be_null=True,
         null_values=[""],
@@ -173,13 +183,15 @@ def _evened(
 
 def _check_quotes(path: Path, content: bytes, separator: str, lines: Array, heights: Array) -> None:
     """A quote that is left open swallows the rows after it, and so makes one of several lines."""
-    source = content.split(b"\n") if len(lines) else []
+    if not len(lines):
+        return
+    starts = np.r_[0, np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n")) + 1]
     for line, height in zip(lines, heights, strict=True):
-        text = b"\n".join(source[line - 1 : line - 1 + height]).decode()
+        text = content[starts[line - 1] : starts[min(line - 1 + height, len(starts) - 1)]].decode()
         try:
             list(_records(text, separator, strict=True))
         except csv.Error as error:
-            start = quoted(source[line - 1].decode().strip())
+            start = quoted(text.partition("\n")[0].strip())
             raise FeatdojoError(
                 f"{path}, line {line}: a quote is opened and not closed: {start}."
             ) from error
