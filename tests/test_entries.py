@@ -6,6 +6,7 @@ import io
 import json
 import os
 import random
+import sys
 import tracemalloc
 import unicodedata
 import zipfile
@@ -358,6 +359,11 @@ def test_memory_does_not_grow_with_the_notebooks_read(tmp_path):
             tracemalloc.stop()
 
     assert peak(2) + (1 << 20) > peak(20)
+
+
+def test_an_entry_that_takes_too_long_to_read_is_listed(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys.modules["featdojo.leaderboard.entries.search"], "MAX_SECONDS", -1)
+    assert "s to read" in marks(write(tmp_path, {"ana/a.py": code(1)}))["ana"]
 
 
 def test_members_cannot_share_their_bytes(tmp_path):

@@ -378,9 +378,10 @@ def test_strange_code_raises_nothing(code, recwarn):
     "padding",
     [
         f"from {'m' * 50_000} import {', '.join(f'a{i}' for i in range(2000))}",
+        f"import {'a . ' * 5000}a",
         f"exec; a = '{'SVC ' * 50}'; [{'a,' * 5000}]",
     ],
-    ids=["long module", "repeated text"],
+    ids=["long module", "many dots", "repeated text"],
 )
 def test_code_that_multiplies_its_size_takes_little_memory_and_hides_nothing(padding):
     tracemalloc.start()

@@ -134,3 +134,13 @@ def test_any_code_gives_flags_that_name_its_entries(rng):
     flags = find_flags(TASK, entries, [entry("starter", [])])
     assert all(flag.names and set(flag.names) <= {"ana", "bo", "cy"} for flag in flags)
     assert {f.kind for f in flags if "ana" in f.names} == {f.kind for f in flags if "bo" in f.names}
+
+
+def test_the_same_steps_from_swapped_libraries_share_no_operation():
+    def entry(name, ours, theirs):
+        code = f"from featdojo.features import {','.join(ours)}\nfrom own import {','.join(theirs)}"
+        code += "".join(f"\n{function}(X)" for function in "abcdefghijkl")
+        return name, Submission(f"{name}.py", code), scored(0.5)
+
+    entries = [entry("ana", "abcdef", "ghijkl"), entry("bo", "ghijkl", "abcdef")]
+    assert [flag.names for flag in find_flags(TASK, entries, [])] == [("ana", "bo")]

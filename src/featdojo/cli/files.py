@@ -13,7 +13,7 @@ from featdojo.errors import FeatdojoError
 
 def check_output(option: str, path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse a file or folder that is an input or cannot be written. This leaves no trace."""
-    with _explained(f"{option} {path}", path):
+    with _explained(f"{option} {path}"):
         if exists := path.exists():
             if any(os.path.exists(other) and path.samefile(other) for other in inputs):
                 raise FeatdojoError(f"{option} {path}: that is an input. Choose another name.")
@@ -30,7 +30,7 @@ def check_output(option: str, path: Path, inputs: Iterable[Path] = ()) -> None:
 
 def write_output(path: Path, content: bytes, *, private: bool = False) -> None:
     """Whatever stops this, the file is as it was or complete. Missing folders are made."""
-    with _explained(str(path), path):
+    with _explained(str(path)):
         if _is_stream(path):
             path.write_bytes(content)
             return
@@ -53,11 +53,10 @@ def _is_stream(path: Path) -> bool:
 
 
 @contextlib.contextmanager
-def _explained(what: str, path: Path) -> Iterator[None]:
+def _explained(what: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        # That is how Windows reports a file that Excel has open.
-        may_be_open = isinstance(error, PermissionError) and os.path.isfile(path)
+        may_be_open = os.name == "nt" and isinstance(error, PermissionError)  # in Excel, say
         advice = " Is it open in another program?" * may_be_open
         raise FeatdojoError(f"{what}: cannot write there: {error.strerror}.{advice}") from error

@@ -16,6 +16,7 @@ from featdojo.tasks import Task, builtin_tasks
 _DISCARDED = re.compile(r"(?<![a-z])(old|backups?|bak|drafts?)(?![a-z])")
 _IMPERSONAL = {"solution", "submission", "features", "main", "starter", "notebook", "untitled"}
 _IMPERSONAL |= {"src", "code"}
+_MAX_PARSED = 2 << 20  # characters, for one entry; a file past its share is compared as text
 
 
 class Chooser:
@@ -47,7 +48,8 @@ class Chooser:
             return findings.code[0].submission, ""
         candidates = [code for code in findings.code if code.is_candidate]
         candidates = _prefer(candidates, lambda code: self._other_tasks.isdisjoint(code.places))
-        essences = {code: _essence(code.submission) for code in candidates}
+        share = _MAX_PARSED // max(1, len(candidates))
+        essences = {code: _essence(code.submission, share) for code in candidates}
         edited = [code for code in candidates if essences[code] not in self._untouched]
         if not findings.is_complete and not any(map(self._is_named_for_it, edited)):
             return findings.obstacles[-1].submission, ""  # the limit that ended the search
@@ -86,10 +88,10 @@ def _prefer(pool: list[Code], is_better: Callable[[Code], bool]) -> list[Code]:
     return list(filter(is_better, pool)) or pool
 
 
-def _essence(submission: Submission) -> bytes:
+def _essence(submission: Submission, longest: int = _MAX_PARSED) -> bytes:
     """Equal for files that differ only in comments, layout, imports or being a notebook."""
     text = submission.problem + submission.code
-    if not submission.problem and (tree := parse(submission.code)):
+    if not submission.problem and len(text) <= longest and (tree := parse(submission.code)):
         try:
             text = "\n".join(ast.dump(statement) for statement in tree.body if _acts(statement))
         except (RecursionError, ValueError):

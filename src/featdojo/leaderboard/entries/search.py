@@ -1,6 +1,7 @@
 """Finding the code in one student's folder or zip."""
 
 import re
+import time
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 
@@ -22,6 +23,7 @@ from featdojo.tasks import Limits
 
 MAX_OPENED = 200
 MAX_ZIP_DEPTH = 3
+MAX_SECONDS = 20  # of CPU time: a small zip can hold many notebooks that take seconds each
 _DEFINES_FEATURES = re.compile(
     r"^[ \t]*def[ \t]+features\b|^features[ \t]*[:=]|(?<!featdojo )\b(import|as) features\b",
     re.MULTILINE,
@@ -62,15 +64,19 @@ class _Spot:
 def search(root: Item, limits: Limits, budget: Budget) -> Findings:
     """Level by level, so that a limit cuts off data and libraries, not the solution above them."""
     findings, spots, opened = Findings(), [_Spot(root)], 0
+    deadline = time.thread_time() + MAX_SECONDS
     with ExitStack() as archives:
         for spot in spots:
             kind = kinds.kind_of(spot.item)
             if not spot.path and kind is Kind.CLUTTER:  # the coach asked for this one by name
                 kind = Kind.FOLDER
             opened += kind in (Kind.CODE, Kind.ZIP)
+            is_late = time.thread_time() > deadline
             try:
                 if opened > MAX_OPENED:
                     raise Unreadable(f"the entry has more than {MAX_OPENED} files of code or zips.")
+                if is_late:
+                    raise Unreadable(f"the entry's files take more than {MAX_SECONDS} s to read.")
                 inside = _visit(spot, kind, findings, limits, budget, archives)
                 if len(spots) + len(inside) > MAX_ITEMS:
                     raise Unreadable(f"the entry has more than {MAX_ITEMS:,} files.")
@@ -78,7 +84,7 @@ def search(root: Item, limits: Limits, budget: Budget) -> Findings:
             except Unreadable as reason:
                 unread = Submission(spot.path or root.name, problem=str(reason))
                 findings.obstacles.append(Code(spot.places, unread))
-                if opened > MAX_OPENED or budget.is_spent:
+                if opened > MAX_OPENED or is_late or budget.is_spent:
                     findings.is_complete = False
                     break
     return findings
@@ -121,7 +127,11 @@ def _read(file: File, path: str, limits: Limits, budget: Budget) -> tuple[Submis
     parsed = parse_submission(plain_name, content, limits)
     if not parsed.problem:
         is_official = file.name.lower() == "solution.py"  # even if `features` is misspelt
-        is_candidate = is_official or bool(_DEFINES_FEATURES.search(parsed.code))
+        is_candidate = is_official or _defines_features(parsed.code)
     else:  # a notebook that only explores the data has a problem too, but is no rival
         is_candidate = not is_notebook or len(content) > limit or b"def features" in content
     return replace(parsed, filename=path), is_candidate
+
+
+def _defines_features(code: str) -> bool:
+    return "features" in code and bool(_DEFINES_FEATURES.search(code))  # `in` is far quicker

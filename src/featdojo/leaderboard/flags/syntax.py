@@ -14,6 +14,8 @@ from featdojo import features
 HOOKS = ("fit", "augment")
 MAX_NAME = 200  # characters: what is longer names no library and no model
 _MAX_F_STRING_WORK = 10**9
+_F_STRING_START = re.compile(r"""\b(r?)f(r?["'])""", re.IGNORECASE)
+_ENDLESS_DOTTED_NAME = re.compile(r"\.(?:[\s\\]*+(?:\w|[^\0-\x7f])++[\s\\]*+\.){100,}+")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _REACH_ANY_NAME = {"globals", "locals", "vars", "eval", "exec", "modules", "__import__"}
 _IGNORED_FIELDS = {"ctx", "op", "ops", "annotation", "returns", "type_comment", "type_params"}
@@ -22,14 +24,18 @@ _IGNORED_FIELDS |= {"id", "attr", "arg", "name", "kind", "is_async", "simple", "
 
 def parse(code: str) -> ast.Module | None:
     """The syntax tree, or None for anything that Python cannot read."""
-    if sys.version_info < (3, 12) and code.count("{") * len(code) > _MAX_F_STRING_WORK:
-        # Python 3.11 scans an f-string anew for each field, so these are read as plain strings.
-        code = re.sub(r"""(?i)\b(r?)f(r?["'])""", r"\1\2", code)
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(code)
+            return ast.parse(_tamed(code))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
+
+
+def _tamed(code: str) -> str:
+    """Without the two shapes whose cost in Python's parser grows with the square of their size."""
+    if sys.version_info < (3, 12) and code.count("{") * len(code) > _MAX_F_STRING_WORK:
+        code = _F_STRING_START.sub(r"\1\2", code)  # they become plain strings
+    return _ENDLESS_DOTTED_NAME.sub(".", code)  # an import keeps each of its prefixes
 
 
 @dataclass
