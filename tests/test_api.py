@@ -147,6 +147,21 @@ def test_local_functions_share_what_they_enclose(task):
     assert "`mean` is nonlocal" in task.score(counting).message
 
 
+def test_what_is_one_object_or_one_memory_stays_so(task):
+    stats, ours = np.zeros((2, 2)), {"scale": [1]}
+    low, theirs = stats[1, ::-1], [ours["scale"]]
+
+    def fit(X):
+        stats[1], ours["scale"][0] = (5, 7), 3
+
+    def features(X):
+        return X * theirs[0][0] + low
+
+    exec(task.score(features).code, judged := {})
+    judged["fit"](None)
+    assert judged["features"](np.ones(2)).tolist() == [10, 8]
+
+
 def test_a_training_helper_named_fit_is_left_out(task):
     def fit(model, X, y):
         return model.fit(X, y)

@@ -63,7 +63,7 @@ TRIPLING = {
     "out": ["W = np.ones(2)", "np.multiply(W, 3, out=W)", TIMES_W0],
     "out without its name": ["W = np.full(2, 9)", "np.clip(W, 0, 3, W)", TIMES_W0],
     "in place by a variable": [
-        "W, yes = pd.Series([None]), True", "W.fillna(3, inplace=yes)", TIMES_W0,
+        "W, yes = pd.Series([np.nan]), True", "W.fillna(3, inplace=yes)", TIMES_W0,
     ],
     "shuffled by a generator": [
         "W = [1, 3]\nrng = np.random.default_rng(3)", "rng.shuffle(W)", TIMES_W0,
@@ -296,7 +296,7 @@ def test_an_unknown_modules_call_is_kept_if_it_is_there_for_its_effect():
 )
 def test_every_method_that_changes_its_object_is_known(value):
     changing = set()
-    for name in {n for n in dir(value) if n[0] != "_"} - {"dump", "tofile"}:
+    for name in {n for n in dir(value) if n[0] != "_"} - {"dump", "tofile", "tostring"}:
         for arguments in ((), (0,), ([5],), ({5: 5},), (0, 5)):
             tried = copy.copy(value)
             with contextlib.suppress(Exception):

@@ -36,10 +36,13 @@ def capture(features: Any, caller: FrameType, limits: Limits) -> Submission:
     optional = {name: beside[name] for name in OPTIONAL if _is_for_the_judge(beside.get(name))}
     if "fit" in optional and origins.is_training_helper(session, optional["fit"]):
         del optional["fit"]
-    program = Program(session, home)
+    program = Program(session, home, {})
     entry = problem = ""
     try:
         entry = program.write(features, optional)
+        if program.repeated:  # now we know which nameless objects need a name
+            program = Program(session, home, program.repeated)
+            entry = program.write(features, optional)
     except Unportable as error:
         problem = program.complaint(error)
     except RecursionError:

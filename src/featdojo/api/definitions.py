@@ -86,7 +86,7 @@ def _write_source(
             closure.setdefault(used, None)  # a default value: it is restored afterwards
     if closure.get(own) is value:  # it calls itself
         del closure[own]
-    arguments = ", ".join(f"{k}={program.shared(k, v)}" for k, v in closure.items())
+    arguments = ", ".join(f"{k}={program.enclosed(k, v)}" for k, v in closure.items())
     heads = [Line(f"@{ast.unparse(d)}", source.cell.place(d.lineno)) for d in decorators]
     lines = source_lines(source.cell, node, decorated=False)
     if isinstance(node, ast.Lambda):

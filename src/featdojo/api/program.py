@@ -11,7 +11,14 @@ from featdojo.api import origins
 from featdojo.api.definitions import define
 from featdojo.api.inspection import assigned_first, is_definition
 from featdojo.api.sources import Session
-from featdojo.api.values import MAX_ARRAY_VALUES, Unportable, Writer, is_plain, public_home
+from featdojo.api.values import (
+    MAX_ARRAY_VALUES,
+    Unportable,
+    Writer,
+    is_plain,
+    memory_of,
+    public_home,
+)
 from featdojo.evaluator.notebook.cells import Line
 from featdojo.evaluator.notebook.listing import BLANK, GIVEN_BY_IPYTHON
 from featdojo.evaluator.notebook.wording import fit_form
@@ -20,14 +27,17 @@ Namespace = dict[str, Any]
 
 
 class Program(Writer):
-    def __init__(self, session: Session, home: Namespace) -> None:
-        """`home` holds the globals of the function that is to be scored."""
+    def __init__(self, session: Session, home: Namespace, shared: dict[int, Any]) -> None:
+        """`home` holds the scored function's globals. `shared` is an earlier try's `repeated`."""
         super().__init__()
         self.session, self.home = session, home
         self.imports: set[str] = set()
         self.body: list[Line] = []
         self.variables: list[str] = []  # the globals that hold data
         self.waiting: deque[tuple[str, Namespace, str]] = deque()  # globals that bodies read, where
+        self.repeated: dict[int, Any] = {}  # objects that were written twice, and so came apart
+        self._written: dict[int, Any] = {}
+        self._shared = shared
         self._recipes: list[Line] = []  # the cells that make large arrays
         self._bound: Namespace = {}
         self._names: dict[int, str] = {}  # by each object's id
@@ -101,13 +111,23 @@ class Program(Writer):
             name = self._home_names.get(id(value))
             if name and name not in self._bound:
                 self.bind(name, value)
+            elif id(value) in self._shared:
+                self.bind(self.free_name("shared"), value)
             elif isinstance(value, ModuleType) or public_home(value) or is_definition(value):
                 self.bind(self.free_name(getattr(value, "__name__", ""), value), value)
             else:
                 return self.construction(value)
         return self._names[id(value)]
 
-    def shared(self, wish: str, value: Any) -> str:
+    def construction(self, value: Any) -> str:
+        if not (is_plain(value) or isinstance(value, tuple | frozenset | np.generic)):
+            memory = memory_of(value)
+            if memory is not value and id(memory) in self._shared:
+                return self.view(value, memory)
+            (self.repeated if id(memory) in self._written else self._written)[id(memory)] = memory
+        return super().construction(value)
+
+    def enclosed(self, wish: str, value: Any) -> str:
         """A name for an enclosed value, since another closure may hold the same object."""
         if not (is_plain(value) or self._has_name(value)):
             self.bind(self.free_name(wish, value), value)

@@ -54,6 +54,13 @@ def public_home(value: Any) -> str | None:
     return None
 
 
+def memory_of(value: Any) -> Any:
+    """The small array that this one is a view of. Any other value is its own memory."""
+    base: Any = value.base if type(value) is np.ndarray else None
+    is_small = type(base) is np.ndarray and base.size <= MAX_ARRAY_VALUES
+    return base if is_small and base.flags.c_contiguous and base.dtype.kind in "biuf" else value
+
+
 class Writer(abc.ABC):
     def __init__(self) -> None:
         self.will_be_fitted = False  # if so, what an estimator has learned so far is of no use
@@ -90,6 +97,10 @@ class Writer(abc.ABC):
         if is_users(value) or kind.__module__ in ("collections", "types"):
             return self._instance(value)
         return self._pickled(value)
+
+    def view(self, array: Any, memory: Any) -> str:
+        offset = array.ctypes.data - memory.ctypes.data
+        return self.call(np.ndarray, array.shape, array.dtype.str, memory, offset, array.strides)
 
     def rewrapped(self, wrapper: Any, function: Any) -> str:
         """For `fast = np.vectorize(f)` and its like, which were applied by a call."""

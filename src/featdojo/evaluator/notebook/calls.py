@@ -9,7 +9,8 @@ from featdojo.evaluator.notebook import libraries, library_calls
 from featdojo.evaluator.notebook.heap import NOTHING, Arguments, Function, Scope, Thing, Value, new
 from featdojo.evaluator.notebook.state import State
 
-CALL_STEPS = 15
+CALL_STEPS = 6
+BODY_STEPS = 15
 MAX_DECORATORS = 8  # those that make a property or a static method come first
 
 
@@ -143,6 +144,7 @@ class Calls(State, abc.ABC):
             return self.budget.union(arguments.values)
         if node not in self._locals:
             self._locals[node] = _local_names(node)
+        self.budget.spend(BODY_STEPS)
         scope = Scope(function.scope, local_names=self._locals[node])
         frame = replace(outer, scope=scope, cell=function.cell, returned=[], in_loop=False)
         if self._is_for_the_judge(function):

@@ -79,7 +79,7 @@ class _StoredCell(msgspec.Struct):
 
 
 class _StoredOutput(msgspec.Struct):
-    output_type: str
+    output_type: str  # required, so that a file cannot hold millions of empty outputs
     traceback: tuple[str, ...] = ()
 
 

@@ -1,5 +1,6 @@
 """What the libraries' functions do to their arguments, told by name. Others change nothing."""
 
+import functools
 import re
 import sys
 
@@ -79,6 +80,7 @@ _SHOWING = _words(
 )
 
 
+@functools.lru_cache
 def reaches_outside(path: str) -> bool:
     """Whether calling it reads a file, the network, the keyboard or the task's data."""
     return bool(_OUTSIDE.match(path))
