@@ -14,7 +14,7 @@ FLOORS = {
     "`score`": "plain script",
     "`explain`": "plain script",
     "`task verify`": "plain script",
-    "`task export`": "plain script",
+    "`task export`": "read the splits",
 }
 READ_FILE = {
     "table": "import pandas; pandas.read_csv('{}')",
@@ -47,7 +47,8 @@ def measure(lab: Lab) -> Iterator[Table]:
         yield Table(
             f"Commands on the {kind} task",
             f"{tasks.describe(lab, kind)} The floors are scripts. The plain script scores the same "
-            "entry with scikit-learn, which is less than `explain` and `task verify` do.",
+            "entry with scikit-learn, which is less than `explain` and `task verify` do. The "
+            "entry is never cached, but the task's baseline has been judged before.",
             SCALING,
             scaling_rows(FLOORS, *(time_commands(lab, kind, scale) for scale in SCALES)),
         )

@@ -22,7 +22,7 @@ ARRAY_LIBRARIES = "numpy, sklearn.tree, sklearn.metrics"
 TABLE_LIBRARIES = f"{ARRAY_LIBRARIES}, pandas, pyarrow.dataset, pyarrow.parquet"
 # Trees pass over constant columns, so the fit stays short.
 PADDED = "return np.pad(X[:, 0], ((0, 0), (0, {} - 8)), constant_values=1)"
-WIDTHS = {1: 1496, 10: 500}  # by scale: as many values as the data, and the limit on cells
+WIDTHS = {1: 1496, 10: 1200}  # by scale: as many values as the data; near the limit on cells
 SAMPLE_SECONDS = 0.01
 
 
