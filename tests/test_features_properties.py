@@ -242,3 +242,11 @@ def test_clock_and_calendar_agree_with_the_standard_library(moments):
     stamps = np.array(moments, "M8[us]")
     for X in (moments, text, stamps, pd.Series(stamps), pd.Series(text, dtype="category")):
         assert_array_equal(np.asarray(ff.clock(X) | ff.calendar(X)), expected)
+
+
+@given(st.lists(st.datetimes(), min_size=1), st.sampled_from("T "), st.sampled_from([10, 16, 19]))
+def test_plain_timestamps_are_read_alike_beside_any_other_row(moments, separator, length):
+    texts = [moment.isoformat(separator, "seconds")[:length] for moment in moments]
+    for function in (ff.clock, ff.calendar):
+        plain, mixed = function(texts), function([*texts, "2024-03-01T08+02"])
+        assert np.array_equal(plain, np.asarray(mixed)[:-1])

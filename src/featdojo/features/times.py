@@ -15,6 +15,9 @@ _EPOCH = date(1970, 1, 1).toordinal()
 _BLANKS = {"", "None", "nan", "NaT", "<NA>"}
 _NO_TIME = datetime(1970, 1, 1)  # stands in for a blank, and is known by its identity
 
+_AS_LAYOUT = bytes.maketrans(b"123456789T", b"000000000 ")
+_PLAIN_LAYOUTS = (b"0000-00-00\n", b"0000-00-00 00:00\n", b"0000-00-00 00:00:00\n")
+
 
 def clock(X: Data, columns: Choice = None) -> Columns:
     """The hour, minute and minute of the day of timestamps, or of times such as "9:05".
@@ -105,7 +108,7 @@ def _ticks(column: Any, name: str, dated: bool) -> tuple[Array, Array]:
     """Days since 1970 if `dated`, else minutes since a midnight; and the rows that are missing."""
     if getattr(getattr(column, "dtype", None), "tz", None) is not None:
         column = getattr(column, "dt", column).tz_localize(None)
-    values = np.asarray(column)
+    values = _parsed_if_plain(np.asarray(column))
     if values.dtype.kind == "M":
         ticks = values.astype("M8[D]" if dated else "M8[m]").view(np.int64)
         return ticks, np.flatnonzero(np.isnat(values))
@@ -117,6 +120,21 @@ def _ticks(column: Any, name: str, dated: bool) -> tuple[Array, Array]:
     except (TypeError, ValueError):
         moments = [_moment(entry, name, dated) for entry in entries]
         return _count(moments, dated), np.flatnonzero([moment is _NO_TIME for moment in moments])
+
+
+def _parsed_if_plain(values: Array) -> Array:
+    """NumPy reads text twice as fast as `datetime`, but shifts offsets and takes words as dates.
+
+    So it gets only columns that hold one plain layout throughout. Others come back as they are.
+    """
+    if values.dtype.kind in "OU" and len(values):
+        with suppress(TypeError, ValueError):
+            entries = values.tolist()
+            text = ("\n".join(entries) + "\n").encode()
+            layout = text[: text.index(b"\n") + 1].translate(_AS_LAYOUT)
+            if layout in _PLAIN_LAYOUTS and text.translate(_AS_LAYOUT) == layout * len(values):
+                return np.array(entries, "M8[s]")
+    return values
 
 
 def _count(moments: Iterable[datetime], dated: bool) -> Array:
