@@ -34,7 +34,6 @@ STYLE = {
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.titley": 1,  # there are no titles, so do not measure where one would go
     "axes.edgecolor": SOFT,
     "axes.formatter.limits": (-3, 5),
     "legend.frameon": False,
