@@ -35,7 +35,7 @@ def test_init_join_serve_submit_standings(kit):
         assert kit.json("submit", "diagonal", names, *ana, status=1)["verdict"] == "invalid"
         assert "Did you mean" in kit.run("submit", "diagnal", good, *ana, status=2).stderr
         assert "not known" in kit.run("submit", "diagonal", good, *ana[:3], "x", status=2).stderr
-        kit.run("contest", "announce", "my round", "Ten minutes\x1b[2J left")
+        run_here("contest", "announce", kit.folder / "my round", "Ten minutes\x1b[2J left")
         status = kit.run("status", *ana, "--pick", first["id"], "--download", "diagonal").stdout
         assert all(words in status for words in ("58 attempts", "final entry", "minutes\\x1b[2J"))
         kit.write("usb/zoë_李.py", tilted(0.9))
@@ -84,17 +84,21 @@ def test_the_coachs_commands_without_a_server(round_, kit, monkeypatch):
     assert all(deed in log for deed in deeds)
 
 
-def test_init_refuses_what_is_unfair_and_leaves_nothing(kit, round_):
-    def refusal(*arguments, **options):
-        return kit.run("contest", "init", "new", "--task", *arguments, status=2, **options).stderr
+def test_init_refuses_what_is_unfair_and_leaves_nothing(kit, round_, monkeypatch):
+    def refusal(*arguments, folder=kit.folder / "new"):
+        with pytest.raises(FeatdojoError) as refused:
+            run_here("contest", "init", folder, "--task", *arguments)
+        return str(refused.value)
 
     assert "--allow-practice" in refusal("diabetes", "--duration", "1h", "--trust")
     assert "no time zone" in refusal("rings", "--duration", "1h", "--start", "2030-01-01 09:00")
     assert "freeze" in refusal("rings", "--duration", "1h", "--freeze", "2h")
-    assert "--trust" in refusal("rings", "--duration", "1h", env={"FEATDOJO_SANDBOX": "off"})
+    assert "exists" in refusal("rings", "--duration", "1h", "--trust", folder=round_.folder)
+    with monkeypatch.context() as patch:
+        patch.setenv("FEATDOJO_SANDBOX", "off")
+        assert "--trust" in refusal("rings", "--duration", "1h")
     assert [path.name for path in kit.folder.iterdir()] == [round_.folder.name]
     options = ["--task", "diagonal", "diabetes", "--duration", "1h", "--allow-practice", "--trust"]
-    kit.run("contest", "init", round_.folder, *options, status=2)
     (kit.folder / "new").mkdir(0o755)
     run_here("contest", "init", kit.folder / "new", *options)
     assert (kit.folder / "new").stat().st_mode & 0o777 == 0o700  # it holds the test labels
