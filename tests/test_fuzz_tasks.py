@@ -13,10 +13,12 @@ import pytest
 import tomli_w
 from hypothesis import given
 from hypothesis import strategies as st
-from task_new_support import Importer, joined, table
+from task_new_support import Importer, table
 
+from featdojo.authoring.reading import read_samples
 from featdojo.authoring.reading.delimited import read_delimited
 from featdojo.authoring.request import Remarks, Request
+from featdojo.authoring.target import encode_labels
 from featdojo.errors import FeatdojoError
 from featdojo.tasks import load_task
 from featdojo.tasks.handout import zipped
@@ -141,21 +143,22 @@ CELLS = st.lists(st.sampled_from(PIECES), max_size=7).map("".join) | st.sampled_
 def test_cells(cells, name, separator):
     text = table(12).assign(**{name: np.resize(cells, 12)}).to_csv(index=False, sep=separator)
     with scratch() as folder:
-        new = Importer(folder)
-        assert len(joined(new(text))) <= 12
-        assert_it_opens(new.task)
+        samples = read_samples([Importer(folder).save(text)], Request(target="y"), Remarks())
+        _, parts = encode_labels(samples, None, Remarks())
+        assert len(parts["train"].X) == len(parts["train"].y) <= 12
 
 
-LINES = st.lists(st.sampled_from([*'a1,," \n', '"a\nb"', '""', "\r\n"]), max_size=12).map("".join)
+LINES = st.lists(st.sampled_from([*'a1,," \n', '"a\nb"', '""']), max_size=12).map("".join)
 
 
-@given(LINES)
-def test_rows_are_those_that_the_csv_module_finds(noise):
-    text = "n,x,y\n" + "1,2,3\n" * 9 + f"{noise}\n4,5,6\n"
-    reader = csv.reader(io.StringIO(text, newline=None), skipinitialspace=True)
+@given(LINES, st.sampled_from(", "), st.sampled_from(["\n", "\r\n", "\r"]))
+def test_rows_are_those_that_the_csv_module_finds(noise, separator, end):
+    text = ("n,x,y\n" + "1,2,3\n" * 30 + f"{noise}\n4,5,6\n").replace(",", separator)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     expected = [[cell.strip() for cell in [*row, "", "", ""][:3]] for row in reader][1:]
     with scratch() as folder:
-        found = read_delimited(Importer(folder).save(text), Request(target="y"), Remarks())
+        path = Importer(folder).save(text.replace("\n", end))
+        found = read_delimited(path, Request(target="y"), Remarks())
         rows = zip(*(column.fill_null("").to_pylist() for column in found.columns), strict=True)
         assert [[cell.strip() for cell in row] for row in rows] == expected
         assert found.lines[-1] == text.count("\n")

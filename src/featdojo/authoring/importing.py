@@ -11,11 +11,12 @@ from featdojo.authoring import writing
 from featdojo.authoring.reading import read_samples
 from featdojo.authoring.reading.samples import Samples
 from featdojo.authoring.request import Remarks, Request
-from featdojo.authoring.splitting import Splits, divide
+from featdojo.authoring.splitting import divide
 from featdojo.authoring.statement import code, describe_data, statement
 from featdojo.authoring.target import Target, encode_labels
 from featdojo.errors import FeatdojoError
 from featdojo.tasks.spec import Limits, TaskSpec, default_levels
+from featdojo.tasks.splits import Splits
 from featdojo.tasks.storage import write_split
 
 HEADROOM = 2  # limits leave room for this many times the raw columns

@@ -12,15 +12,13 @@ from featdojo.authoring.neighbours import neighbours_are_alike
 from featdojo.authoring.request import Remarks, Request, counted, quoted, some
 from featdojo.authoring.target import Target
 from featdojo.errors import FeatdojoError
-from featdojo.tasks.splits import SplitName
+from featdojo.tasks.splits import SplitName, Splits
 from featdojo.tasks.storage import Array, Split
 
 NAMES: tuple[SplitName, ...] = ("train", "validation", "test")
 MIN_ROWS = 6
 GROUP_TRIES = 200
 FEW_COPIES = 0.25  # with more repeated rows than this share, repeats are the nature of the data
-
-Splits = dict[SplitName, Split]
 
 
 def divide(

@@ -10,7 +10,7 @@ from featdojo.authoring.reading.samples import Samples
 from featdojo.authoring.request import Remarks, counted, quoted, some
 from featdojo.errors import FeatdojoError
 from featdojo.tasks.spec import Problem
-from featdojo.tasks.splits import SplitName
+from featdojo.tasks.splits import Splits
 from featdojo.tasks.storage import Array, Split
 
 MAX_GUESSED_CLASSES = 20  # whole numbers with more values than this are taken for a quantity
@@ -33,7 +33,7 @@ class Target:
 
 def encode_labels(
     samples: Samples, problem: Problem | None, remarks: Remarks
-) -> tuple[Target, dict[SplitName, Split]]:
+) -> tuple[Target, Splits]:
     name, parts = samples.target, samples.parts
     labels = _plain(name, np.concatenate([part.y for part in parts.values()]), remarks)
     if all((part == labels[0]).all() for part in (labels[:1000], labels)):

@@ -20,6 +20,7 @@ from featdojo.tasks.folder import Task
 from featdojo.tasks.storage import Inputs, Split, read_split, write_split
 
 SplitName = Literal["train", "validation", "test"]
+Splits = dict[SplitName, Split]
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,8 @@ class TaskData:
     test: Split | None = None
 
     @property
-    def splits(self) -> dict[SplitName, Split]:
-        public: dict[SplitName, Split] = {"train": self.train, "validation": self.validation}
+    def splits(self) -> Splits:
+        public: Splits = {"train": self.train, "validation": self.validation}
         return public if self.test is None else {**public, "test": self.test}
 
     @property
@@ -55,9 +56,7 @@ def load_data(task: Task, secret: bytes | None = None) -> TaskData:
     return data
 
 
-def require_same_layout(
-    task: Task, name: SplitName, split: Split, others: dict[SplitName, Split]
-) -> None:
+def require_same_layout(task: Task, name: SplitName, split: Split, others: Splits) -> None:
     for other_name, other in others.items():
         if _layout(split) != _layout(other):
             raise FeatdojoError(

@@ -23,7 +23,7 @@ from featdojo.authoring.reading.table import frame
 from featdojo.authoring.reading.workbook import column_of
 from featdojo.authoring.request import Remarks, Request, quoted, some
 from featdojo.errors import FeatdojoError
-from featdojo.tasks.splits import SplitName
+from featdojo.tasks.splits import SplitName, Splits
 from featdojo.tasks.storage import Array, Split
 from featdojo.tasks.unpack import unpacked_size
 
@@ -96,9 +96,7 @@ def _size(values: Iterable[Any]) -> int:
     return sum(len(v) if isinstance(v, str | bytes) else getattr(v, "nbytes", 8) for v in values)
 
 
-def _as_table(
-    path: Path, parts: dict[SplitName, Split], request: Request, remarks: Remarks
-) -> Samples:
+def _as_table(path: Path, parts: Splits, request: Request, remarks: Remarks) -> Samples:
     """Arrays of text, dates, records or mixed values are tables in all but name."""
     X = np.concatenate([part.X for part in parts.values()])
     if X.dtype.names:
@@ -131,7 +129,7 @@ def _cells(values: Array) -> list[Any]:
 
 def read_pickles(paths: Sequence[Path], request: Request, remarks: Remarks) -> Samples:
     _refuse_table_options(paths[0], request)
-    parts: dict[SplitName, Split] = {}
+    parts: Splits = {}
     for path in paths:
         with reading_as(path, f"a pickle of {FACTORY_LAYOUT}"):
             for name, samples in _pickled_splits(path):
@@ -184,7 +182,7 @@ def _stacked(path: Path, name: SplitName, samples: list[Any]) -> Split:
     return Split(np.stack(arrays), np.array(labels, object))
 
 
-def _check_parts(path: Path, parts: dict[SplitName, Split]) -> None:
+def _check_parts(path: Path, parts: Splits) -> None:
     train = parts["train"]
     for name, part in parts.items():
         if not part.X.ndim or not part.X.nbytes:

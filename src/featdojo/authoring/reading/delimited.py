@@ -42,7 +42,8 @@ def read_delimited(path: Path, request: Request, remarks: Remarks) -> Grid:
     content = _utf8(path, request.encoding, remarks)
     if b"\0" in content[:32]:
         raise FeatdojoError(f"Cannot read {path} as text. {ADVICE}")
-    if b"\r" in content:
+    # Lines are counted by \n, also within cells. A plain Windows file is spared the copy.
+    if b"\r" in content and (b'"' in content or content.count(b"\r") != content.count(b"\n")):
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     start = content[:HEAD_BYTES].decode(errors="ignore")  # it may end inside a letter
     heads = {s: list(islice(_records(start, s), grid.HEAD_ROWS)) for s in SEPARATORS}
@@ -80,16 +81,20 @@ def _utf8(path: Path, asked: str | None, remarks: Remarks) -> bytes:
 
 
 def _unpadded(content: bytes, separator: bytes) -> bytes:
-    """Without the spaces before values, where Arrow would miss a quote or count them as cells."""
-    if separator == b" " or (
-        b'"' in content and re.search(rb'"(?<=[\n %b] ")' % separator, content)
-    ):
-        return re.sub(rb'(?<![^\n%b])(?: *("(?:[^"]++|"")*+")| +)' % separator, rb"\1", content)
-    return content
+    """Without the spaces that Arrow would take for cells, or that would hide a quote from it."""
+    if separator == b" ":
+        padding = b" +"
+    elif b'"' in content and re.search(rb'"(?<=[\n %b] ")' % separator, content):
+        padding = b' +(?=")'
+    else:
+        return content
+    cell = rb'(?:"(?:[^"]++|"")*+")?[^\n%b]*+[\n%b]' % (separator, separator)
+    clean_run = rb"(?:%b)?(%b(?:(?!%b)%b)*+)" % (padding, cell, padding, cell)
+    return b"".join(re.findall(clean_run, content))
 
 
 def _records(text: str, separator: str, strict: bool = False) -> Iterator[Record]:
-    lines = io.StringIO(text)
+    lines = io.StringIO(text, newline=None)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     return (Record(cells, reader.line_num) for cells in reader)
 
@@ -162,12 +167,11 @@ def _evened(
     """The columns of these rows, which are given by line. Missing cells are empty."""
     width, values, short = len(names), [], []
     named = max(at for at, name in enumerate(names) if name.strip()) + 1
-    for line, text in rows.items():
-        cells = next(csv.reader([text], delimiter=separator), [])
-        if grid.filled(cells[width:]):
+    for line, cells in zip(rows, csv.reader(rows.values(), delimiter=separator), strict=True):
+        if "".join(cells[width:]).strip():
             raise FeatdojoError(
                 f"{path}, line {line}: {len(cells)} values, but the header names {width} columns: "
-                f"{quoted(text.strip())}. A value that holds {quoted(separator)} "
+                f"{quoted(rows[line].strip())}. A value that holds {quoted(separator)} "
                 "needs quotes around it, and each column needs a name."
             )
         if len(cells) < named and grid.filled(cells) > 1:

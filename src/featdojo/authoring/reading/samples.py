@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from featdojo.errors import FeatdojoError
-from featdojo.tasks.splits import SplitName
-from featdojo.tasks.storage import Array, Split
+from featdojo.tasks.splits import Splits
+from featdojo.tasks.storage import Array
 
 MAX_BYTES = 2 << 30  # of a file, and of what a compressed file unpacks to
 MAX_CELLS = 250_000_000
@@ -18,7 +18,7 @@ MAX_COLUMNS = 20_000  # of a table
 class Samples:
     """Inputs with their labels as the file spells them. Unsplit data is all in "train"."""
 
-    parts: dict[SplitName, Split]
+    parts: Splits
     target: str = "y"
     order: Array | None = None  # per row, the rank of its value in the --group or --time column
     is_factory: bool = False

@@ -19,7 +19,7 @@ from featdojo.authoring.reading.grid import (
 from featdojo.authoring.reading.samples import Samples
 from featdojo.authoring.request import Remarks, Request, counted, quoted, some
 from featdojo.errors import FeatdojoError
-from featdojo.tasks.splits import SplitName
+from featdojo.tasks.splits import SplitName, Splits
 from featdojo.tasks.storage import Array, Inputs, Split
 
 SPLIT_WORDS: dict[SplitName, str] = {"train": "train", "validation": "val|dev", "test": "test"}
@@ -254,7 +254,7 @@ def _ranks(grid: Grid, key: int, *, is_time: bool) -> Array:
     return np.asarray(pc.rank(column, tiebreaker="dense"), np.int64) - 1
 
 
-def _parts(grid: Grid, key: int, whole: Split, remarks: Remarks) -> dict[SplitName, Split]:
+def _parts(grid: Grid, key: int, whole: Split, remarks: Remarks) -> Splits:
     column = pc.utf8_lower(grid.columns[key].fill_null(""))
     values = sorted(pc.unique(column).to_pylist())
     words = {n: [v for v in values if re.match(start, v)] for n, start in SPLIT_WORDS.items()}

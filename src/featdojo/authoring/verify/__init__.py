@@ -13,7 +13,7 @@ from featdojo.evaluator.sandbox.launcher import Sandbox
 from featdojo.tasks import Task
 from featdojo.tasks.handout import public_documents
 from featdojo.tasks.spec import Landmarks
-from featdojo.tasks.splits import TaskData
+from featdojo.tasks.splits import Splits, TaskData
 
 Workspace = Callable[[Task, Landmarks], Mapping[str, bytes]]
 
@@ -72,7 +72,7 @@ def verify_task(task: Task, secret: bytes, sandbox: Sandbox, workspace: Workspac
     return report
 
 
-def _check_data(report: Report, task: Task, splits: data.Splits, secret: bytes) -> None:
+def _check_data(report: Report, task: Task, splits: Splits, secret: bytes) -> None:
     if splits:
         report.add("reproducible", data.check_reproducible(task, splits, secret))
         if task.spec.classes:
@@ -107,7 +107,7 @@ def _check_ladder(report: Report, judge: Judge) -> None:
             report.add("noise", margin.check_margin(judge, rungs[0], rungs[-1]))
 
 
-def _check_handout(report: Report, task: Task, splits: data.Splits, workspace: Workspace) -> None:
+def _check_handout(report: Report, task: Task, splits: Splits, workspace: Workspace) -> None:
     files = public_documents(task)
     if "train" in splits and "validation" in splits:
         try:

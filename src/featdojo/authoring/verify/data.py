@@ -14,10 +14,7 @@ from featdojo.authoring.verify.findings import Finding
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator.matrix import listed
 from featdojo.tasks import Task
-from featdojo.tasks.splits import SplitName, load_split, load_test, require_same_layout
-from featdojo.tasks.storage import Split
-
-Splits = dict[SplitName, Split]
+from featdojo.tasks.splits import SplitName, Splits, load_split, load_test, require_same_layout
 
 # Another process also shows what depends on the order of a set, or on the working folder.
 REDRAW = """

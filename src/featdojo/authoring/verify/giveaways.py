@@ -11,10 +11,10 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from featdojo.authoring.columns import RawColumns
 from featdojo.authoring.verify.columns import joined, sampled, targets
-from featdojo.authoring.verify.data import Splits
 from featdojo.authoring.verify.findings import Finding, warning
 from featdojo.errors import did_you_mean
 from featdojo.tasks import Task
+from featdojo.tasks.splits import Splits
 from featdojo.tasks.storage import Array, Split
 
 THRESHOLD = 0.98

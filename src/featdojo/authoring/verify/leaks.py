@@ -7,9 +7,9 @@ from pathlib import PurePath
 import numpy as np
 
 from featdojo.authoring.columns import RawColumns
-from featdojo.authoring.verify.data import Splits
 from featdojo.authoring.verify.findings import Finding
 from featdojo.tasks import Task
+from featdojo.tasks.splits import Splits
 from featdojo.tasks.storage import Array, Split, read_split
 
 PROSE = (".md", ".py", ".txt")  # what an author writes; the kit writes the data files itself

@@ -7,13 +7,12 @@ from scipy import stats
 from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold
 
 from featdojo.authoring.verify.columns import joined
-from featdojo.authoring.verify.data import Splits
 from featdojo.authoring.verify.findings import Finding, warning
 from featdojo.authoring.verify.ladder import Rung, gain
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.landmarks import landmark_score
-from featdojo.tasks.splits import TaskData
+from featdojo.tasks.splits import Splits, TaskData
 
 SMALL_TASK = 1000  # rows in all splits together
 SMALL_TEST = 200

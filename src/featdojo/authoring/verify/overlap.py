@@ -12,8 +12,8 @@ import pandas as pd
 
 from featdojo.authoring.columns import RawColumns
 from featdojo.authoring.verify.columns import joined
-from featdojo.authoring.verify.data import Splits
 from featdojo.authoring.verify.findings import Finding, warning
+from featdojo.tasks.splits import Splits
 from featdojo.tasks.storage import Array
 
 CHANCE = 1e-3  # of any two rows in the task agreeing in this much detail

@@ -11,10 +11,10 @@ import numpy as np
 
 from featdojo.authoring.columns import RawColumns
 from featdojo.authoring.verify.columns import joined, sampled, targets
-from featdojo.authoring.verify.data import Splits
 from featdojo.authoring.verify.findings import Finding
 from featdojo.authoring.verify.giveaways import how_to_mend
 from featdojo.tasks import Task
+from featdojo.tasks.splits import Splits
 from featdojo.tasks.storage import Array
 
 TOLERANCE = 1e-3  # of the target's standard deviation: room for rounded totals
