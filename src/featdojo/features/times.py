@@ -129,11 +129,11 @@ def _parsed_if_plain(values: Array) -> Array:
     """
     if values.dtype.kind in "OU" and len(values):
         with suppress(TypeError, ValueError):
-            entries = values.tolist()
-            text = ("\n".join(entries) + "\n").encode()
+            entries = values.astype(object, copy=False)
+            text = ("\n".join(entries.tolist()) + "\n").encode()
             layout = text[: text.index(b"\n") + 1].translate(_AS_LAYOUT)
             if layout in _PLAIN_LAYOUTS and text.translate(_AS_LAYOUT) == layout * len(values):
-                return np.array(entries, "M8[s]")
+                return entries.astype("M8[s]")
     return values
 
 
