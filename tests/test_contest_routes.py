@@ -7,7 +7,7 @@ import time
 import zipfile
 
 import pytest
-from contest_support import hand_in, judge_all, tilted
+from contest_support import hand_in, judge_all, run_here, tilted
 
 from featdojo.contest import boards, roster, submissions
 from featdojo.web.app import create_app
@@ -159,6 +159,30 @@ def test_no_page_changes_with_private_scores_or_others_late_results(played):
         contest.db.rows("UPDATE judgements SET public_score = 1 WHERE submission = ?", numbers[1])
     hand_in(contest, "ana", tilted(1))
     assert everything() == before
+
+
+def test_a_pick_that_keeps_a_better_upload_out_and_a_correction_are_shown(round_, played):
+    contest, app, codes, numbers = played
+    ana = Visitor(app, codes["ana"])
+    for picked, warns in ((numbers[1], False), (numbers[0], True)):
+        ana.send("POST", f"/submissions/{picked}/pick")
+        for url in ("/tasks/diagonal", f"/submissions/{numbers[1]}"):
+            assert ("still counts for the final" in ana.send("GET", url).text) == warns
+    boards.publish(contest, anyway=True)
+    assert "Corrected" not in ana.send("GET", "/final").text
+    Visitor(app, round_.coach_code).send("POST", "/coach/roster/2/disqualify")
+    assert "Corrected after it was published, at 20" in ana.send("GET", "/final").text
+
+
+def test_more_time_for_all_reaches_a_running_server(round_):
+    round_.reschedule(start=-60, end=-1)
+    with round_.open() as contest:
+        ana = Visitor(create_app(Site(contest)), round_.join("ana")["ana"])
+        assert "ended" in ana.send("GET", "/api/contest").json["closed"]
+        run_here("contest", "extend", round_.folder, "--all", "20m")
+        assert not ana.send("GET", "/api/contest").json["closed"]
+        (round_.folder / "contest.toml").write_text("end = ", encoding="utf-8")
+        assert not ana.send("GET", "/api/contest").json["closed"]
 
 
 def test_nothing_of_a_task_shows_before_the_start(round_):

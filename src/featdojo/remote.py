@@ -48,10 +48,14 @@ class Server:
         # Plain HTTP is for the classroom's network, where a proxy would only see the code.
         direct = [urllib.request.ProxyHandler({})] if self.address.startswith("http:") else []
         self._opener = urllib.request.build_opener(_EveryReply, *direct)
+        self.latest_announcement = ""  # as of the last overview, which each `submit` asks for
 
     def overview(self) -> Document:
         """The clock, announcements, tasks, attempts left and own submissions."""
-        return self._json(OVERVIEW, "contest")
+        view = self._json(OVERVIEW, "contest")
+        for latest in view["announcements"][:1]:
+            self.latest_announcement = f"Announced at {latest['time']}: {latest['text']}"
+        return view
 
     def board(self, *, final: bool = False) -> Document:
         return self._json(BOARD, "final" if final else "board")
@@ -174,6 +178,11 @@ def version_warnings(overview: Document) -> list[str]:
     if ours == theirs:
         return []
     return [f"You have scikit-learn {ours} and the judge has {theirs}, so scores may differ."]
+
+
+def attempts_left(task: Document) -> str:
+    count = task["attempts_left"]
+    return f"{task['name']}: {count} attempt{'s' * (count != 1)} left"
 
 
 def _quoted(task: str) -> str:

@@ -13,7 +13,7 @@ from featdojo.api.capture import capture
 from featdojo.api.display import without_traceback
 from featdojo.api.loaded import LoadedTask, load
 from featdojo.evaluator.verdict import Verdict
-from featdojo.remote import Document, Server, Unusable
+from featdojo.remote import Document, Server, Unusable, attempts_left
 from featdojo.tasks import Limits
 from featdojo.tasks.folder import HANDOUT_SUFFIX
 from featdojo.text import printable
@@ -79,9 +79,11 @@ class JoinedContest:
                 raise Unusable(f"Nothing was sent: {found.problem}")
             return Entry(self._server.submit(task, "solution.py", found.code.encode(), found.entry))
 
-    def pick(self, number: int | Entry, *, chosen: bool = True) -> None:
+    def pick(self, number: int | str | Entry, *, chosen: bool = True) -> None:
         """Make this submission your final entry for its task, or take that choice back."""
         with without_traceback():
+            if isinstance(number, str):
+                number = number.strip().removeprefix("#")
             self._server.pick(
                 number.id if isinstance(number, Entry) else int(number), chosen=chosen
             )
@@ -108,5 +110,5 @@ class JoinedContest:
     def __repr__(self) -> str:
         view = self._overview()
         lines = [f"{view['title']}: {view['name']}", view["closed"] or f"Open until {view['end']}."]
-        lines += [f"{t['name']}: {t['attempts_left']} attempts left" for t in view["tasks"]]
+        lines += map(attempts_left, view["tasks"])
         return printable("\n".join(lines))

@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument(
     "files",
-    metavar="FILE...",
+    metavar="FILE_OR_CONTEST...",
     nargs=-1,
     required=True,
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=click.Path(exists=True, path_type=Path),
 )
 @output_options
 @click.option("--replay", is_flag=True, help="Judge the saved code again, and compare.")
@@ -40,12 +40,18 @@ def board(
     trust: bool,
     **options: Any,
 ) -> int:
-    """Show a ranking saved by `rank --save`, or add several up by points."""
+    """Show a ranking saved by `rank --save`, or add up rankings and contests by points."""
     from featdojo.cli.board_report import report
     from featdojo.leaderboard.ranking import read_ranking
 
     outputs = Outputs(**options)
+    contests = [file for file in files if file.is_dir()]
     if replay:
+        if contests:
+            raise FeatdojoError(
+                "--replay takes a saved ranking, not a folder. For an appeal in a contest, use "
+                "`featdojo contest rejudge`."
+            )
         if len(files) > 1 or outputs.paths:
             raise FeatdojoError("--replay takes one saved ranking, and writes no files.")
         ranking = _narrowed(read_ranking(files[0]), only)
@@ -54,9 +60,31 @@ def board(
             return _replay(ranking, task, bench, jobs, outputs.as_json)
     if only or task_name or scheduler:
         raise FeatdojoError("--only, --task and --scheduler go with --replay.")
-    outputs.check(inputs=files)
-    report([read_ranking(file) for file in files], outputs)
+    outputs.check(inputs=[*files, *(file for folder in contests for file in folder.iterdir())])
+    rankings, notes = [], []
+    for file in files:
+        found, cautions = _read_contest(file) if file in contests else ([read_ranking(file)], [])
+        rankings += found
+        notes += cautions
+    report(rankings, outputs)
+    for note in notes:
+        say(note, err=outputs.as_json, fg="yellow")
     return 0
+
+
+def _read_contest(folder: Path) -> tuple[list["Ranking"], list[str]]:
+    """Its final board's tasks, and what the coach should know before trusting them."""
+    from featdojo.contest import boards, roster
+    from featdojo.contest.folder import Contest
+
+    with Contest(folder) as contest, contest.db.reading():
+        title, notes = contest.settings.title, []
+        if cautions := boards.cautions(contest):
+            state = "is still running" if boards.is_running(contest) else "is not settled"
+            notes.append(" ".join([f"{title} {state}, so this board may change.", *cautions]))
+        if out := [c.name for c in roster.everyone(contest) if c.disqualified]:
+            notes.append(f"Disqualified in {title}, so 0 points there: {', '.join(out)}.")
+        return boards.rankings(contest), notes
 
 
 def _narrowed(ranking: "Ranking", only: tuple[str, ...]) -> "Ranking":

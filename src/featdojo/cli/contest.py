@@ -226,6 +226,8 @@ def standings(contest: "Contest", final: bool, unfrozen: bool, **options: Any) -
         notes = ["This board is frozen. --unfrozen shows everything."]
     elif final:
         notes = boards.cautions(contest) + ["Not published yet."] * (not contest.published)
+    if not final and boards.is_over(contest):
+        notes.append("This is the live board. For the result, add --final.")
     if outputs.as_json:
         state = {"final": final, "frozen": frozen, "published": contest.published, "notes": notes}
         say_json(board_json(board) | state)
@@ -234,5 +236,7 @@ def standings(contest: "Contest", final: bool, unfrozen: bool, **options: Any) -
     say_board(board)
     for note in notes:
         say(note, fg="yellow")
+    if final and (count := len(boards.flags(contest))):
+        say(f"Flags to look at: {count:,}. `featdojo contest flags` lists them.", fg="yellow")
     if outputs.paths:
         say(f"Wrote {', '.join(map(str, outputs.paths.values()))}.")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from featdojo.cli.output import say
+from featdojo.cli.submit import submission_number
 from featdojo.errors import FeatdojoError
 from featdojo.text import one_line
 
@@ -44,19 +45,37 @@ def announce(contest: "Contest", text: str) -> None:
 
 @click.command()
 @with_contest
-@click.argument("name")
+@click.argument("names", metavar="[NAME]", nargs=-1)
 @click.argument("duration")
-def extend(contest: "Contest", name: str, duration: str) -> None:
+@click.option("--all", "everyone", is_flag=True, help="Move the end by DURATION, for everyone.")
+def extend(contest: "Contest", names: tuple[str, ...], duration: str, everyone: bool) -> None:
     """Let NAME submit for DURATION past the end. 0m takes that back."""
     from featdojo.contest import clock, roster
 
+    if len(names) != (0 if everyone else 1):
+        raise FeatdojoError("Give one contestant's NAME or --all, and then a duration such as 20m.")
     extra = clock.parse_duration(duration)
-    say(roster.give_extra_time(contest, roster.by_name(contest, name), extra))
+    if everyone:
+        say(roster.extend_for_all(contest, extra))
+    else:
+        say(roster.give_extra_time(contest, roster.by_name(contest, names[0]), extra))
 
 
 @click.command()
 @with_contest
-@click.argument("number", type=int)
+@click.argument("number", type=submission_number)
+@reason_option
+@click.option("--undo", is_flag=True, help="Take the pick back, so that the best public counts.")
+def pick(contest: "Contest", number: int, reason: str, undo: bool) -> None:
+    """Make a submission its owner's final entry, even after the end."""
+    from featdojo.contest import entering
+
+    say(entering.pick_for(contest, number, not undo, reason))
+
+
+@click.command()
+@with_contest
+@click.argument("number", type=submission_number)
 @reason_option
 def refund(contest: "Contest", number: int, reason: str) -> None:
     """Give back the attempt that a submission cost."""
@@ -98,10 +117,11 @@ def code(contest: "Contest", name: str | None, coach: bool) -> None:
 
     if coach == bool(name):
         raise FeatdojoError("Give a contestant's NAME, or --coach for your own code.")
-    if name:
-        say(roster.new_code(contest, roster.by_name(contest, name)))
-    else:
-        say(roster.new_coach_code(contest))
+    owner = roster.by_name(contest, name) if name else None
+    new = roster.new_code(contest, owner) if owner else roster.new_coach_code(contest)
+    whose = owner.name if owner else "the coach"
+    say(f"The old code has stopped working. The new one for {whose}:", err=True)
+    say(new)  # alone on standard output, for scripts
 
 
 @click.command()
@@ -124,4 +144,4 @@ def log(contest: "Contest") -> None:
         say(f"{contest.settings.shown(notice.time)}  {one_line(notice.text)}")
 
 
-COMMANDS = [announce, extend, refund, disqualify, rename, code, publish, log]
+COMMANDS = [announce, extend, pick, refund, disqualify, rename, code, publish, log]

@@ -10,6 +10,7 @@ from featdojo.cli.board_options import judging_options
 from featdojo.cli.contest_jury import with_contest
 from featdojo.cli.options import json_option, paths_argument, task_argument
 from featdojo.cli.output import progress, say, say_json, say_table
+from featdojo.cli.submit import submission_number
 from featdojo.contest.clock import without_offset
 from featdojo.errors import FeatdojoError
 from featdojo.text import one_line
@@ -77,7 +78,7 @@ def add(
     **judging: Any,
 ) -> None:
     """Enter files that were collected by hand, as `rank` would read them."""
-    from featdojo.contest import clock, entering, submissions
+    from featdojo.contest import clock, entering, notices, submissions
     from featdojo.leaderboard.entries import collect
 
     task = contest.task(task_name).task
@@ -91,6 +92,8 @@ def add(
     notes += [f"{entry.name}: {entry.note}" for entry in collection.entries if entry.note]
     notes += [f"{who} had sent this code already." for who, r in receipts.items() if r.repeated]
     notes += [f"Skipped, as no entry: {', '.join(collection.skipped)}"] * bool(collection.skipped)
+    if contest.published and not all(receipt.repeated for receipt in receipts.values()):
+        notes.append(notices.CHANGES_PUBLISHED)
     for note in notes:
         say(one_line(note), err=as_json)
     _judge_queue(contest, **judging)
@@ -128,7 +131,7 @@ def show_queue(contest: "Contest", judge: bool, as_json: bool, **judging: Any) -
 
 @click.command(context_settings={"ignore_unknown_options": True})  # for negative numbers
 @with_contest
-@click.argument("number", type=int)
+@click.argument("number", type=submission_number)
 def show(contest: "Contest", number: int) -> None:
     """Show one submission: its scores, messages, flags and code."""
     from featdojo.contest import rejudge, submissions
@@ -166,7 +169,7 @@ def flags(contest: "Contest", as_json: bool) -> None:
 
 @click.command("rejudge")
 @with_contest
-@click.argument("numbers", metavar="[NUMBER]...", nargs=-1, type=int)
+@click.argument("numbers", metavar="[NUMBER]...", nargs=-1, type=submission_number)
 @click.option("--task", help="Only this task's submissions.")
 @click.option("--failed", is_flag=True, help="Only those with a limit verdict or a judge error.")
 @click.option("--apply", is_flag=True, help="Apply the last preview.")
@@ -180,7 +183,7 @@ def judge_again(
     **judging: Any,
 ) -> None:
     """Judge submissions again, and preview what would change."""
-    from featdojo.contest import rejudge
+    from featdojo.contest import boards, rejudge
 
     if apply and (numbers or task or failed):
         raise FeatdojoError("--apply takes the last preview as it is. Preview first, without it.")
@@ -196,7 +199,14 @@ def judge_again(
         say(f"  {old.id} of {old.name}: {rejudge.outcome(old)} → {rejudge.outcome(new)}")
     for name, before, after in preview.ranks:
         say(f"  On the final board, {name}: rank {before or 'none'} → {after or 'none'}")
-    say(preview.obstacle or "Nothing has changed yet. To apply this, run again with only --apply.")
+    # Publishing waits for scores from one scikit-learn, even if they are the same.
+    mixed = any(len(boards.scikit_learn_versions(contest, name)) > 1 for name in contest.tasks)
+    if preview.obstacle or not (preview.changes or mixed):
+        say(preview.obstacle or "The scores stand, so there is nothing to apply.")
+        return
+    say("Nothing has changed yet. To apply this, run again with only --apply.")
+    if preview.changes and contest.published:
+        say("That will change the published board.", fg="yellow")
 
 
 COMMANDS = [add, list_submissions, show_queue, show, flags, judge_again]

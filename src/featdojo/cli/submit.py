@@ -14,6 +14,15 @@ from featdojo.text import one_line
 MAX_READ = 1 << 28
 
 
+class _SubmissionNumber(click.types.IntParamType):
+    """9, or #9 as the pages write it."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        bare: Any = str(value).strip().removeprefix("#")
+        return super().convert(bare, param, ctx)
+
+
+submission_number = _SubmissionNumber()
 server_option = click.option(
     "--server",
     required=True,
@@ -52,8 +61,9 @@ def submit(task_name: str, file: Path, server: str, code: str, as_json: bool, en
 
     with open(file, "rb") as source:
         content = source.read(MAX_READ)
+    line = Server(server, code)
     try:
-        state = Server(server, code).submit(task_name, file.name, content, entry, waiting)
+        state = line.submit(task_name, file.name, content, entry, waiting)
     except Unusable as error:
         state = {"id": None, "verdict": "invalid", "message": str(error), "warnings": []}
         state |= {"isolated": None, "score": None, "levels": {}, "refunded": True}
@@ -61,6 +71,8 @@ def submit(task_name: str, file: Path, server: str, code: str, as_json: bool, en
         say_json(state)
     else:
         _say_state(state)
+    if line.latest_announcement:
+        say(line.latest_announcement, err=as_json, fg="yellow")
     return Verdict(state["verdict"]).exit_status
 
 
@@ -89,8 +101,13 @@ def _say_state(state: dict[str, Any]) -> None:
 @server_option
 @code_option
 @json_option
-@click.option("--pick", type=int, metavar="NUMBER", help="Make this submission your final entry.")
-@click.option("--unpick", type=int, metavar="NUMBER", help="Take that choice back.")
+@click.option(
+    "--pick",
+    type=submission_number,
+    metavar="NUMBER",
+    help="Make this submission your final entry.",
+)
+@click.option("--unpick", type=submission_number, metavar="NUMBER", help="Take that choice back.")
 @click.option("--download", metavar="TASK", help="Save this task's workspace here, as a zip.")
 def status(
     server: str,
@@ -119,25 +136,37 @@ def status(
 
 
 def _say_status(view: dict[str, Any]) -> None:
+    from featdojo.remote import attempts_left
+
     say(one_line(f"{view['title']}: {view['name']}"), bold=True)
     say(view["closed"] or f"You can submit until {view['end']}. It is now {view['now']}.")
     for text in (*view["warnings"], *(f"{a['time']}  {a['text']}" for a in view["announcements"])):
         say(text, fg="yellow")
     for task in view["tasks"]:
-        say(f"\n{one_line(task['name'])}: {task['attempts_left']} attempts left", bold=True)
+        say(f"\n{one_line(attempts_left(task))}", bold=True)
         rows = [_submission_row(row, task["final_entry"]) for row in task["submissions"]]
         if rows:
             scores = [">Public", ">Private"] if view["published"] else [">Public"]
             say_table([">Number", "Received", "File", "Verdict", *scores, ""], rows)
+        if warning := task.get("pick_warning"):  # an older server sends none
+            say(warning, fg="yellow")
     if board := view["board"]:
         frozen = " (frozen)" if view["frozen"] else ""
         say(f"\n{'Final' if view['published'] else 'Live'} board{frozen}", bold=True)
-        rows = [[str(e["rank"] or ""), e["name"], f"{e['points']:.1f}"] for e in board["entries"]]
-        say_table([">Rank", "Name", ">Points"], rows)
+        names = [task["name"] for task in board["tasks"]]
+        titles = [f">{name}" for name in names] if len(names) > 1 else [">Score"]
+        say_table([">Rank", "Name", ">Points", *titles], map(_board_row, board["entries"]))
+
+
+def _board_row(entry: dict[str, Any]) -> list[str]:
+    results = entry["tasks"].values() if "tasks" in entry else [entry]
+    scores = [f"{r['score']:.4f}" if r and r["score"] is not None else "" for r in results]
+    return [str(entry["rank"] or ""), entry["name"], f"{entry['points']:.1f}", *scores]
 
 
 def _submission_row(row: dict[str, Any], final_entry: int | None) -> list[str]:
     verdict = f"Waiting, place {row['place']}" if row["place"] else row["label"]
+    verdict += ", refunded" * row["refunded"]
     keys = [key for key in ("score", "private_score") if key in row]
     scores = ["" if row[key] is None else f"{row[key]:.4f}" for key in keys]
     mark = "final entry" if row["id"] == final_entry else ""

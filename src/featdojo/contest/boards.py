@@ -3,7 +3,7 @@
 import math
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from featdojo.contest import queue, roster, submissions
@@ -11,9 +11,11 @@ from featdojo.contest.errors import Refused
 from featdojo.contest.folder import Contest, FrozenTask, Part
 from featdojo.contest.notices import audit
 from featdojo.contest.submissions import Record
+from featdojo.evaluator.predictions import pack
 from featdojo.evaluator.result import Result
 from featdojo.evaluator.submission import Submission
 from featdojo.leaderboard.flags import Flag, find_flags
+from featdojo.leaderboard.ranking import Judged, Ranking
 from featdojo.leaderboard.standings import BASELINE, REFERENCE, Board, TaskResults, standings
 from featdojo.tasks import Metric
 
@@ -109,20 +111,62 @@ def flags(contest: Contest) -> list[tuple[str, Flag]]:
         ]
 
 
+def rankings(contest: Contest) -> list[Ranking]:
+    """The final board's tasks, to add up with other rounds. They lack what a replay needs."""
+    with contest.db.reading():
+        records, found = submissions.select(contest), flags(contest)
+        own = [r for r in records if not r.contestant] + _entries(contest, records, final=True)
+        programs = {(not r.contestant, r.task, r.name): r.id for r in own}
+
+        def judged(task: str, results: Mapping[str, Result], *, bundled: bool) -> list[Judged]:
+            return [
+                Judged(name, submissions.program(contest, programs[bundled, task, name]), result)
+                for name, result in results.items()
+            ]
+
+        return [
+            Ranking(
+                task_name=part.task.name,
+                task_source=str(part.task.folder),
+                spec=part.task.spec,
+                secret=b"",
+                fingerprint=part.fingerprint,
+                labels=pack(part.y),
+                validation_rows=part.validation_rows,
+                landmarks=judged(part.task.name, part.landmarks, bundled=True),
+                entries=judged(part.task.name, part.results, bundled=False),
+                flags=[flag for task, flag in found if task == part.task.name],
+            )
+            for part in _board(contest, records, "private").tasks
+        ]
+
+
+def is_running(contest: Contest) -> bool:
+    return time.time() < _last_deadline(contest) and not contest.published
+
+
+def is_over(contest: Contest) -> bool:
+    return contest.published or time.time() >= contest.settings.end.timestamp()
+
+
+def _last_deadline(contest: Contest) -> float:
+    active = [c for c in roster.everyone(contest) if not c.disqualified]
+    return max((roster.deadline(contest, c) for c in active), default=0.0)
+
+
 def cautions(contest: Contest) -> list[str]:
     """What the coach should know before trusting the final board."""
     notes = []
-    active = [c for c in roster.everyone(contest) if not c.disqualified]
-    last = max((roster.deadline(contest, c) for c in active), default=0.0)
-    if time.time() < last and not contest.published:
-        notes.append(f"Contestants can submit until {contest.settings.shown(last)}.")
+    if is_running(contest):
+        until = contest.settings.shown(_last_deadline(contest))
+        notes.append(f"Contestants can submit until {until}.")
     if waiting := sum(not job.preview for job in queue.waiting(contest)):
         notes.append(f"Submissions still to be judged: {waiting:,}.")
     if failed := submissions.select(contest, "j.verdict = 'judge_error'"):
         ids = ", ".join(str(record.id) for record in failed[:10]) + ", …" * (len(failed) > 10)
         notes.append(f"Submissions with a judge error, which a rejudge would score: {ids}.")
     for task in contest.tasks:
-        if len(used := _scikit_learn_versions(contest, task)) > 1:
+        if len(used := scikit_learn_versions(contest, task)) > 1:
             notes.append(
                 f"{task} was judged with scikit-learn {' and '.join(sorted(used))}, whose scores "
                 "may differ. Rejudge all its submissions, so that everyone is scored alike."
@@ -130,7 +174,7 @@ def cautions(contest: Contest) -> list[str]:
     return notes
 
 
-def _scikit_learn_versions(contest: Contest, task: str) -> set[str]:
+def scikit_learn_versions(contest: Contest, task: str) -> set[str]:
     """Those of the task's oldest and newest score. An upgrade in between makes them differ."""
     (ends,) = contest.db.rows(
         "SELECT min(j.id), max(j.id) FROM judgements j JOIN submissions s ON s.id = j.submission "
@@ -150,6 +194,7 @@ def publish(contest: Contest, *, anyway: bool = False) -> str:
         if not contest.started:
             raise Refused("The contest has not started.")
         if (notes := cautions(contest)) and not anyway:
-            raise Refused(" ".join([*notes, "To end the contest now regardless, publish anyway."]))
+            advice = "To end the contest now, publish anyway: on the command line, add --anyway."
+            raise Refused(" ".join([*notes, advice]))
         contest.db.rows("UPDATE contest SET published = ?", time.time())
         return audit(contest, " ".join(["Published the final board.", *notes]))

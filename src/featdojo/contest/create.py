@@ -2,6 +2,8 @@
 
 import contextlib
 import time
+import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -20,8 +22,8 @@ from featdojo.evaluator.landmarks import landmark_score, landmark_submissions
 from featdojo.evaluator.predictions import pack
 from featdojo.evaluator.submission import read_submission
 from featdojo.leaderboard.combine import name_key
-from featdojo.leaderboard.standings import fingerprint
-from featdojo.practice.workspace import workspace_files
+from featdojo.leaderboard.standings import BASELINE, REFERENCE, fingerprint
+from featdojo.practice.workspace import name_in_workspace, workspace_files
 from featdojo.tasks import Task
 from featdojo.tasks.handout import public_documents, zipped
 from featdojo.tasks.spec import Landmarks
@@ -123,6 +125,41 @@ def _landmarks(contest: Contest, task: Task, ids: dict[str, int]) -> Landmarks:
 
 def _write_workspace(frozen: FrozenTask, landmarks: Landmarks) -> None:
     files = workspace_files(frozen.task, landmarks)
-    frozen.statement.write_bytes(files["statement.md"])
+    home.write_atomically(frozen.statement, files["statement.md"])
     in_folder = {f"{frozen.task.name}_workspace/{name}": file for name, file in files.items()}
-    frozen.workspace.write_bytes(zipped(in_folder, compresslevel=1))
+    home.write_atomically(frozen.workspace, zipped(in_folder, compresslevel=1))
+
+
+def take_up_corrected_statements(contest: Contest) -> list[str]:
+    """Rebuild what contestants get of each edited `statement.md`. Returns what was done."""
+    done = []
+    for name, frozen in contest.tasks.items():
+        if not _statement_was_edited(frozen):
+            continue
+        marks = submissions.select(
+            contest, "s.task = ? AND s.bundled IN (?, ?)", name, BASELINE, REFERENCE
+        )
+        _write_workspace(frozen, _landmarks(contest, frozen.task, {r.name: r.id for r in marks}))
+        done.append(notices.audit(contest, f"Took up the corrected statement of {name}."))
+        if contest.started:  # until then, the tasks' names are secret
+            advice = "Read it on the contest's page: an earlier download has the old text."
+            notices.announce(contest, f"The statement of {name} was corrected. {advice}")
+    return done
+
+
+def _statement_was_edited(frozen: FrozenTask) -> bool:
+    """The handout in the workspace holds the statement and its pictures as they were packed."""
+    task = frozen.task
+    documents = public_documents(task)
+    del documents["starter/solution.py"]
+    try:
+        with (
+            zipfile.ZipFile(frozen.workspace) as workspace,
+            workspace.open(f"{task.name}_workspace/{name_in_workspace(task)}") as packed,
+            zipfile.ZipFile(packed) as handout,
+        ):
+            return any(handout.read(name) != content for name, content in documents.items())
+    except KeyError:  # a new picture
+        return True
+    except (OSError, zipfile.BadZipFile, zlib.error):  # no reason to keep the judge from starting
+        return False

@@ -10,7 +10,7 @@ from featdojo.contest import roster, submissions
 from featdojo.contest.clock import shown
 from featdojo.contest.errors import Refused, Unusable
 from featdojo.contest.folder import Contest, FrozenTask
-from featdojo.contest.notices import audit, because
+from featdojo.contest.notices import audit, because, note_correction
 from featdojo.contest.roster import Contestant
 from featdojo.contest.submissions import Record
 from featdojo.errors import did_you_mean
@@ -114,22 +114,43 @@ def pick(contest: Contest, contestant: Contestant, number: int, chosen: bool, at
         record = submissions.find(contest, number, contestant)
         if reason := why_closed(contest, contestant, at):
             raise Refused(reason)
-        if chosen and record.verdict not in (None, "ok"):
-            raise Refused(f"Submission {number} has no score, so it cannot be your final entry.")
-        contest.db.rows(
-            "UPDATE submissions SET picked = (id = ? AND ?) WHERE contestant = ? AND task = ? "
-            "AND (? OR id = ?)",
-            *(number, chosen, contestant.id, record.task, chosen, number),
-        )
+        _set_pick(contest, record, chosen)
+
+
+def pick_for(contest: Contest, number: int, chosen: bool, reason: str = "") -> str:
+    """The coach picks in the owner's place, whatever the clock says."""
+    with contest.db.writing():
+        record = submissions.find(contest, number)
+        if record.contestant is None:
+            raise Refused(f"Submission {number} is one of the task's own solutions.")
+        if record.picked == chosen:
+            raise Refused(f"Submission {number} is {'already' if chosen else 'not'} the pick.")
+        _set_pick(contest, record, chosen)
+        deed = f"submission {number} of {record.name} for {record.task}.{because(reason)}"
+        done = audit(contest, f"{'Picked' if chosen else 'Unpicked'} {deed}")
+        return done + note_correction(contest)
+
+
+def _set_pick(contest: Contest, record: Record, chosen: bool) -> None:
+    if chosen and record.verdict not in (None, "ok"):
+        raise Refused(f"Submission {record.id} has no score, so it cannot be a final entry.")
+    contest.db.rows(
+        "UPDATE submissions SET picked = (id = ? AND ?) WHERE contestant = ? AND task = ? "
+        "AND (? OR id = ?)",
+        *(record.id, chosen, record.contestant, record.task, chosen, record.id),
+    )
 
 
 def refund(contest: Contest, record: Record, reason: str = "") -> str:
     """Give the attempt back. The submission and its score stay."""
-    if record.refunded or record.contestant is None:
+    if record.refunded:
+        raise Refused(f"Submission {record.id} is already refunded.")
+    if record.contestant is None:
         raise Refused(f"Submission {record.id} has cost no attempt.")
     with contest.db.writing():
         contest.db.rows("UPDATE submissions SET refunded = 1 WHERE id = ?", record.id)
-        return audit(contest, f"Refunded submission {record.id} of {record.name}.{because(reason)}")
+        done = audit(contest, f"Refunded submission {record.id} of {record.name}.{because(reason)}")
+        return done + note_correction(contest)  # the board counts submissions
 
 
 def add_collected(
@@ -165,6 +186,8 @@ def add_collected(
             name: _add(contest, owners[name_key(name)], task, submission, at)
             for name, submission in entries
         }
+        if not all(receipt.repeated for receipt in receipts.values()):
+            note_correction(contest)
     return receipts, codes
 
 

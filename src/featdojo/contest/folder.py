@@ -6,6 +6,7 @@ contest.sqlite    contestants, submissions, results, announcements, audit log
 tasks/NAME/       the task as it was at `init`, with its splits and the contestants' workspace.zip
 """
 
+import contextlib
 import hmac
 import time
 from dataclasses import dataclass
@@ -82,6 +83,13 @@ class Contest:
 
     def __exit__(self, *_: object) -> None:
         self.db.close()
+
+    def reread_end(self) -> None:
+        """The one setting that a running server follows. A file that is half edited is ignored."""
+        with contextlib.suppress(FeatdojoError, OSError):
+            end = read_settings(self.folder).end
+            if end != self.settings.end and end > self.settings.start:
+                self.settings = msgspec.structs.replace(self.settings, end=end)
 
     def _frozen(self, name: str) -> FrozenTask:
         rows = self.db.rows("SELECT * FROM tasks WHERE name = ?", name)

@@ -8,6 +8,9 @@ from featdojo.contest.folder import Contest
 from featdojo.text import printable
 
 MAX_ANNOUNCEMENT = 5000
+# Stored contests are searched for these very words.
+CORRECTED = "The final board was corrected after it was published."
+CHANGES_PUBLISHED = "This changes the published board. Contestants see that it was corrected."
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,19 @@ def audit(contest: Contest, text: str) -> str:
     with contest.db.writing():
         contest.db.rows("INSERT INTO audit VALUES (NULL, ?, ?)", time.time(), printable(text))
     return text
+
+
+def note_correction(contest: Contest) -> str:
+    """Call this with each deed that alters the final board. Returns words to add for the coach."""
+    if not contest.published:
+        return ""
+    announce(contest, CORRECTED)
+    return f"\n{CHANGES_PUBLISHED}"
+
+
+def corrections(contest: Contest) -> list[float]:
+    """When the published board was changed, the latest first."""
+    return [notice.time for notice in announcements(contest) if notice.text == CORRECTED]
 
 
 def audit_log(contest: Contest) -> list[Notice]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from featdojo.contest import boards, submissions
 from featdojo.contest.errors import Refused
 from featdojo.contest.folder import Contest
-from featdojo.contest.notices import audit
+from featdojo.contest.notices import audit, note_correction
 from featdojo.contest.submissions import Record
 from featdojo.evaluator.verdict import Verdict
 from featdojo.leaderboard.standings import BASELINE, REFERENCE
@@ -92,7 +92,8 @@ def apply(contest: Contest) -> str:
         contest.db.rows("UPDATE judgements SET preview = 0 WHERE preview = 1")
         for old, new in found.changes:
             audit(contest, f"Submission {old.id} of {old.name}: {outcome(old)} → {outcome(new)}.")
-        return audit(contest, f"Rejudged {found.total:,}; {len(found.changes):,} changed.")
+        done = audit(contest, f"Rejudged {found.total:,}; {len(found.changes):,} changed.")
+        return done + (note_correction(contest) if found.changes else "")
 
 
 def outcome(record: Record) -> str:

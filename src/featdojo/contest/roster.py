@@ -9,10 +9,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
 
+from msgspec.structs import replace
+
 from featdojo.contest.clock import shown_duration
 from featdojo.contest.errors import NotFound, Refused
 from featdojo.contest.folder import Contest
-from featdojo.contest.notices import audit, because
+from featdojo.contest.notices import announce, audit, because, note_correction
+from featdojo.contest.settings import read_settings, write_settings
 from featdojo.errors import did_you_mean
 from featdojo.leaderboard.combine import name_key
 from featdojo.text import one_line
@@ -78,7 +81,8 @@ def rename(contest: Contest, contestant: Contestant, typed: str) -> str:
     with contest.db.writing():
         taken = {name_key(other.name) for other in everyone(contest) if other.id != contestant.id}
         name = _free_name(typed, taken)
-        return _change(contest, contestant, "name", name, f"is now called {name}.")
+        done = _change(contest, contestant, "name", name, f"is now called {name}.")
+        return done + (note_correction(contest) if name != contestant.name else "")
 
 
 def tidy_name(typed: str) -> str:
@@ -132,17 +136,39 @@ def identify(contest: Contest, hashed: str) -> Contestant | Literal["coach"] | N
 
 def give_extra_time(contest: Contest, contestant: Contestant, extra: timedelta) -> str:
     """`extra` is the whole allowance past the common end, and replaces any earlier one."""
-    if contest.published:
-        raise Refused("The final board is published, so nobody can submit any more.")
+    _require_unpublished(contest)
     seconds = extra.total_seconds()
     until = contest.settings.shown(contest.settings.end.timestamp() + seconds)
     deed = f"has {shown_duration(seconds)} of extra time, until {until}."
     return _change(contest, contestant, "extra_seconds", seconds, deed)
 
 
+def extend_for_all(contest: Contest, extra: timedelta) -> str:
+    """Move the common end. Personal extra time comes on top of it, and the freeze stays."""
+    with contest.db.writing():
+        _require_unpublished(contest)
+        if not extra:
+            raise Refused("That adds no time. To end earlier, edit `end` in contest.toml.")
+        settings = read_settings(contest.folder)  # with any edits since the contest was opened
+        end = settings.end + extra
+        until = settings.shown(end.timestamp())
+        news = f"Everyone has {shown_duration(extra.total_seconds())} more: the end is now {until}."
+        announce(contest, news)
+        write_settings(contest.folder, replace(settings, end=end))
+    contest.reread_end()
+    return news
+
+
+def _require_unpublished(contest: Contest) -> None:
+    if contest.published:
+        raise Refused("The final board is published, so nobody can submit any more.")
+
+
 def disqualify(contest: Contest, contestant: Contestant, out: bool, reason: str = "") -> str:
     deed = ("is disqualified." if out else "is reinstated.") + because(reason)
-    return _change(contest, contestant, "disqualified", out, deed)
+    with contest.db.writing():
+        done = _change(contest, contestant, "disqualified", out, deed)
+        return done + (note_correction(contest) if out != contestant.disqualified else "")
 
 
 def _change(contest: Contest, contestant: Contestant, column: str, value: object, deed: str) -> str:

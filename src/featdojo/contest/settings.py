@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 
 from featdojo.contest import clock
 from featdojo.errors import FeatdojoError, did_you_mean
+from featdojo.home import write_atomically
 
 FORMAT = 1
 FILE = "contest.toml"
@@ -41,7 +42,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
 def write_settings(folder: Path, settings: Settings) -> None:
     table = {key: v for key, v in msgspec.structs.asdict(settings).items() if v is not None}
-    (folder / FILE).write_bytes(tomli_w.dumps(table).encode())
+    write_atomically(folder / FILE, tomli_w.dumps(table).encode())  # a server may be reading it
 
 
 def read_settings(folder: Path) -> Settings:

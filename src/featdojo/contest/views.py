@@ -49,8 +49,26 @@ def _task(contest: Contest, me: Contestant, name: str, own: list[Record]) -> Doc
         "attempts_left": entering.attempts_left(contest, me, name),
         "best": best and best.public_score,
         "final_entry": final.id if final and final.public_score is not None else None,
+        "pick_warning": _pick_warning(contest, me, records, best) if best else "",
         "submissions": [_summary(contest, record) for record in reversed(records)],
     }
+
+
+def _pick_warning(contest: Contest, me: Contestant, own: list[Record], upload: Record) -> str:
+    """Says so if an earlier pick keeps this better upload off the final board."""
+    metric = contest.task(upload.task).task.metric
+    pick = boards.counted(own, metric, final=True)
+    if not (pick and pick.picked and pick.id < upload.id) or contest.published:
+        return ""
+    if boards.counted([pick, upload], metric, final=False) is pick:
+        return ""
+    warning = (
+        f"Your pick (#{pick.id}, {pick.public_score:.4f}) still counts for the final board, though "
+        f"#{upload.id} has a better public score."
+    )
+    if entering.why_closed(contest, me, time.time()):
+        return warning
+    return f"{warning} To change that, pick #{upload.id}."
 
 
 def _summary(contest: Contest, record: Record) -> Document:
@@ -75,8 +93,13 @@ def submission(contest: Contest, me: Contestant, number: int) -> Document:
     with contest.db.reading():
         record = submissions.find(contest, number, me)
         result = submissions.result(contest, record, "public")
-        return {
+        view = {
             **_summary(contest, record),
             **(result.to_json() if result else {}),
             "attempts_left": entering.attempts_left(contest, me, record.task),
         }
+        if record.public_score is not None and record.task in contest.tasks:
+            own = submissions.listing(contest, me, record.task)
+            if warning := _pick_warning(contest, me, own, record):
+                view["warnings"] = [*view["warnings"], warning]
+        return view

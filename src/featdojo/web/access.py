@@ -41,7 +41,9 @@ def check_access() -> ResponseReturnValue | None:
         return redirect(url_for("access.sign_in"))
     if request.endpoint == "contestant.home":
         return redirect(url_for("coach.home"))
-    abort(403, f"This is not for {'the coach' if role == 'coach' else 'contestants'}.")
+    if role == "coach":
+        abort(403, "This needs a contestant's code, and yours is the coach's.")
+    abort(403, "This is not for contestants.")
 
 
 def _try_code(code: str) -> roster.Contestant | Literal["coach"] | None:

@@ -57,6 +57,7 @@ def create_app(site: Site) -> Flask:
     )
     app.url_map.converters["int"] = _Number
     app.json.sort_keys = False  # type: ignore[attr-defined]
+    app.before_request(site.contest.reread_end)
     app.before_request(check_access)
     CSRFProtect(app).exempt(api)
     for blueprint in (access, contestant, boards, api, coach):

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Response
 
-from featdojo.contest import entering
+from featdojo.contest import entering, notices
 from featdojo.contest.errors import Refused
 from featdojo.leaderboard.page import board_asset
 from featdojo.web.site import Shown, contest, render, site
@@ -25,12 +25,14 @@ def published_board() -> Shown:
 def live() -> Response:
     freeze = contest().settings.freeze if contest().frozen else None
     html = live_board().html if contest().started else None
-    return render("board.html", board=html, freeze=freeze and freeze.timestamp(), final=False)
+    cutoff = freeze and freeze.timestamp()
+    return render("board.html", board=html, freeze=cutoff, corrections=(), final=False)
 
 
 @boards.get("/final")
 def final() -> Response:
-    return render("board.html", board=published_board().html, freeze=None, final=True)
+    html, corrections = published_board().html, notices.corrections(contest())[::-1]
+    return render("board.html", board=html, freeze=None, corrections=corrections, final=True)
 
 
 @boards.get("/board.<any(css, js):kind>")

@@ -52,6 +52,12 @@ def announce() -> ResponseReturnValue:
     return _done("Announced.", ".home")
 
 
+@coach.post("/extend")
+def extend() -> ResponseReturnValue:
+    extra = clock.parse_duration(request.form.get("extra", "")[:100])
+    return _done(roster.extend_for_all(contest(), extra), ".home")
+
+
 @coach.post("/publish")
 def publish() -> ResponseReturnValue:
     return _done(boards.publish(contest(), anyway="anyway" in request.form), ".home")

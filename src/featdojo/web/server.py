@@ -12,6 +12,7 @@ import waitress
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 
+from featdojo.contest.create import take_up_corrected_statements
 from featdojo.contest.folder import Contest
 from featdojo.contest.judging import Workers, judges_seat
 from featdojo.errors import FeatdojoError
@@ -51,6 +52,8 @@ def serve(
     with judges_seat(contest) as seated:
         if not seated:
             raise FeatdojoError(f"{contest.folder} is being served or judged by another process.")
+        for news in take_up_corrected_statements(contest):
+            logging.getLogger(__name__).warning(news)
         with _listen(host, port) as listener, Workers(contest, bench, jobs) as workers:
             addresses = _addresses(host, listener)
             server = waitress.create_server(
