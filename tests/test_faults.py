@@ -98,3 +98,17 @@ def test_the_sandbox_works_when_started_as_a_daemon_would(kit, confining):
     command = kit.command("check", "diagonal", kit.write("a.py", ENTRY), "--json")
     result = json.loads(subprocess.check_output(command, preexec_fn=detach))
     assert (result["verdict"], result["isolated"]) == ("ok", True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["rings", "solution.py"], 'Did you mean "rings/solution.py"?'),
+        (["rings/solution.py", "rings"], "then the file: rings rings/solution.py"),
+        (["rings/solution.py"], "Name the task, then your file"),
+    ],
+)
+def test_a_muddled_command_is_put_right(kit, arguments, words):
+    for task in ("diagonal", "rings"):
+        kit.write(f"{task}/solution.py", ENTRY)
+    assert words in kit.run("score", *arguments, status=2).stderr

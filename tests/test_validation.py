@@ -101,6 +101,31 @@ def test_unusable_code(judge, code, verdict, words):
     assert words in result.message and len(result.message) < 5000
 
 
+@pytest.mark.parametrize(
+    ("task", "code", "words"),
+    [
+        ("flights", "features = lambda X: X[:, 0]", "a table, not an array"),
+        ("flights", "features = lambda X: X['distnce']", 'Did you mean "distance"?'),
+        ("flights", "features = lambda X: X[['month', 'distnce']]", 'Did you mean "distance"?'),
+        ("flights", "features = lambda X: X['month', 'distance']", "double brackets"),
+        ("flights", "features = lambda X: X[0]", "X.iloc"),
+        ("flights", "features = lambda X: 1 if X.month > 6 else 0", "np.where"),
+        ("flights", "import math\nfeatures = lambda X: math.sqrt(X.month)", "np.sqrt"),
+        ("diagonal", "features = lambda X: 1 if X[:, 0] > X[:, 1] else 0", "np.where"),
+        ("diagonal", "import math\nfeatures = lambda X: math.sqrt(X[:, 0])", "np.sqrt"),
+        ("diagonal", "import numpy\nfeatures = lambda X: numpy.hstack([X, X[0]])", "column_stack"),
+        ("diagonal", "def fit(X): m = 1\nfeatures = lambda X: X - m", "`global m`"),
+        ("diagonal", "m = None\ndef fit(X): m = 1\nfeatures = lambda X: X - m", "`global m`"),
+        ("diagonal", "features = lambda X: X_train", "its parameter"),
+        ("diagonal", "spread = 1\nfeatures = lambda X: spred", 'Did you mean "spread"?'),
+        ("diagonal", "import featdojo as F\nfeatures = F.stats", "import featdojo.features"),
+    ],
+)
+def test_a_beginners_mistake_comes_with_its_cure(sandbox, task, code, words):
+    result = make_judge(sandbox, task).check(submission(code))
+    assert result.verdict == "error" and words in result.message
+
+
 def test_the_traceback_holds_only_the_contestants_lines(judge):
     code = """
         import numpy as np

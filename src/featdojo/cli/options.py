@@ -1,11 +1,38 @@
 """Arguments and options that several commands share."""
 
+import glob
 from pathlib import Path
+from typing import Any
 
 import click
 
+from featdojo.text import one_line
+
+
+class _Solution(click.Path):
+    """The FILE that follows TASK. If it is not there, the message says what may have been meant."""
+
+    def __init__(self) -> None:
+        super().__init__(exists=True, dir_okay=False, path_type=Path)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        task = str(ctx.params.get("task_name", "")) if ctx else ""
+        if task.lower().endswith((".py", ".ipynb")):
+            self.fail(f"the task comes first, then the file: {one_line(f'{value} {task}')}")
+        try:
+            return super().convert(value, param, ctx)
+        except click.BadParameter as error:
+            below = glob.glob(f"*/{glob.escape(str(value))}")
+            if meant := [path for path in below if path.startswith(Path(task).stem)] or below:
+                self.fail(f'{error.message} Did you mean "{one_line(min(meant))}"?')
+            raise
+
+    def get_missing_message(self, param: click.Parameter, ctx: click.Context | None) -> str:
+        return "Name the task, then your file, as in: diagonal solution.py"
+
+
 task_argument = click.argument("task_name", metavar="TASK")
-file_argument = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+file_argument = click.argument("file", type=_Solution())
 paths_argument = click.argument(
     "paths",
     metavar="PATH...",

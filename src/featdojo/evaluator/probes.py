@@ -12,7 +12,8 @@ PROBE_ROWS = 32
 
 BATCH_ADVICE = (
     "a sample's value depends on the other rows in the same call, so train and test are measured "
-    "by different rulers. Keep the rows in their order, and learn such numbers once, in `fit`:\n"
+    "by different rulers. Keep the rows in their order, and learn means, categories and the like "
+    "once, in `fit`:\n"
     "    def fit(X):\n"
     "        global MEAN\n"
     "        MEAN = X.mean(axis=0)\n"

@@ -170,7 +170,7 @@ def did_you_mean(wanted: object, known: Iterable[object]) -> str:
     from difflib import get_close_matches
 
     spellings = {str(name).lower(): name for name in known}
-    close = get_close_matches(str(wanted).lower(), spellings, n=1)
+    close = get_close_matches(str(wanted).lower(), spellings, n=1, cutoff=0.7)
     return f" Did you mean {spellings[close[0]]!r}?" if close else ""
 
 

@@ -42,7 +42,7 @@ ELSEWHERE = (
     "on macOS."
 )
 REMEDIES = {
-    "Switched on": "Unset the environment variable FEATDOJO_SANDBOX.",
+    "Switched on": f"Unset the environment variable FEATDOJO_SANDBOX. {ELSEWHERE}",
     "Landlock": f"{ELSEWHERE} On such a kernel, add `landlock` to its `lsm=` boot option.",
     "libseccomp": "Install it, for example with `sudo apt install libseccomp2`.",
     "Python's libraries can be read": "Run featdojo as the user who installed it, without sudo, "
@@ -81,8 +81,8 @@ class Isolation:
         if broken := next((p for p in self.protections if p.fault), None):
             raise FeatdojoError(
                 f"The sandbox does not work here ({broken.name}: {broken.fault}), so entries could "
-                "read the answers or your files. Judge in WSL2 or a Linux container; `featdojo "
-                "doctor` has the details. If you trust every entry, add --trust."
+                f"read the answers or your files. {broken.remedy} `featdojo doctor` has the "
+                "details. If you trust every entry, add --trust."
             )
 
 
