@@ -378,7 +378,7 @@ def test_strange_code_raises_nothing(code, recwarn):
     "padding",
     [
         f"from {'m' * 50_000} import {', '.join(f'a{i}' for i in range(2000))}",
-        f"import {'a . ' * 5000}a",
+        f"import {'a . ' * 1500}a",
         f"exec; a = '{'SVC ' * 50}'; [{'a,' * 5000}]",
     ],
     ids=["long module", "many dots", "repeated text"],
@@ -393,7 +393,9 @@ def test_code_that_multiplies_its_size_takes_little_memory_and_hides_nothing(pad
 
 
 def test_deep_or_long_code_hides_nothing():
-    assert "supervised_model" in kinds(f"import xgboost\nxgboost.train(rf'{'{a} ' * 16_000}')")
+    inside = "import xgboost\nx = f'{xgboost.train()}'\n"
+    assert kinds(inside) == ["supervised_model"]
+    assert kinds(f"{inside}# {'{' * 40_000}") == kinds("import a" + ".a" * 9999) == ["unread"]
     assert kinds("import sklearn.svm as s\nx = s.SVC()" + " + 1" * 900) == ["supervised_model"]
 
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import msgspec
 
+from featdojo.evaluator.parse_cost import too_costly
+
 MAX_CELLS = 10_000
 BYTES_PER_TOKEN = 4  # as in ordinary code. The parser needs up to 1 KiB of memory for each token
-MAX_F_STRING_WORK = 10**9  # Python 3.11 reads an f-string in time of fields × length,
-MAX_IMPORT_WORK = 10**7  # and the name of a module in memory of dots × length
 OUTSIDE = "_from_ipython_"  # stands for a call to a magic or the shell that yields something
 
 _CODE_CELL_MAGIC = re.compile(r"%%(time|prun|capture)\b")
@@ -22,8 +22,6 @@ _TIMED = re.compile(r"^(\s*+(?:[\w ,.]++=\s*+)?)%(?:time|prun)\s+(?:-\S+\s+)*")
 _CAPTURED = re.compile(r"\s*+[\w ,.()\[\]]++=\s*+(?=[!%])")
 _RESTORED = re.compile(r"%store\s+-r\s+(\w[\w ]*)")
 _IMPORTING = re.compile(r"%(run|store\s+-r)\b")
-_F_STRING = re.compile(r"""\b(?:f|fr|rf)['"]""", re.IGNORECASE)
-_IMPORT = re.compile(r"""\b(?:import|from)\b(?:\\\r?\n?|[^\r\n;#'"(=])*+""")
 _WORD_OR_SIGN = re.compile(r"\d++\.\d++|\w++|[#=*]++|\r?\n|\r|\S")
 _HELP = re.compile(r"[\w.*]++\?\??\s*$")
 _COLOUR = re.compile(r"\x1b\[[\d;]*+m")
@@ -48,6 +46,7 @@ class Cell:
     error: tuple[int, str] | None = None  # the line and the complaint, if it is no Python
     run: int = 0  # the execution count, or 0 if it has not been run
     failed_at: int = sys.maxsize  # the line at which an error ended that run
+    outputs: bytes = b"[]"  # as saved, in JSON
 
     def place(self, line: int) -> str:
         return f"{self.label}, line {line}" if self.label else f"line {line}"
@@ -107,6 +106,12 @@ def read_cells(content: bytes, code_bytes: int) -> list[Cell]:
     return [_as_run(parse_cell(f"cell {n}", source), cell) for n, source, cell in code]
 
 
+def was_restarted(cells: list[Cell]) -> bool:
+    """A kernel gives no count twice, and those of two kernels tell nothing about the order."""
+    runs = [cell.run for cell in cells if cell.run]
+    return len(set(runs)) < len(runs)
+
+
 def _check_size(sources: list[str], code_bytes: int) -> None:
     """Python's parser runs in the judge's own process, so it gets nothing that costs it dearly."""
     size, tokens = sum(map(len, sources)), code_bytes // BYTES_PER_TOKEN
@@ -114,16 +119,12 @@ def _check_size(sources: list[str], code_bytes: int) -> None:
         raise Unusable(f"its cells hold more than {code_bytes >> 10:,} KiB of code.")
     if size > tokens and sum(len(_WORD_OR_SIGN.findall(source)) for source in sources) > tokens:
         raise Unusable(f"its cells hold more than {tokens:,} words, signs and lines of code.")
-    formatted = filter(_F_STRING.search, sources)
-    if sum(source.count("{") * len(source) for source in formatted) > MAX_F_STRING_WORK:
-        raise Unusable("a cell is too long, with too many braces and f-strings. Split it up.")
-    imports = (line for source in sources for line in _IMPORT.findall(source))
-    if sum(line.count(".") * len(line) for line in imports) > MAX_IMPORT_WORK:
-        raise Unusable("an import is too long.")
+    if cause := too_costly(*sources):
+        raise Unusable(f"{cause}. Split it up.")
 
 
 def _as_run(cell: Cell, stored: _StoredCell) -> Cell:
-    cell = replace(cell, run=max(0, stored.execution_count or 0))
+    cell = replace(cell, run=max(0, stored.execution_count or 0), outputs=bytes(stored.outputs))
     with contextlib.suppress(ValueError, RecursionError, msgspec.DecodeError):
         outputs = msgspec.json.decode(stored.outputs, type=list[_StoredOutput])
         traceback = _COLOUR.sub("", "\n".join(line for out in outputs for line in out.traceback))

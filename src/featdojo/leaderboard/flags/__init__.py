@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from featdojo.evaluator.matrix import MAX_LISTED, listed
+from featdojo.evaluator.parse_cost import too_costly
 from featdojo.evaluator.result import Result
 from featdojo.evaluator.signature import ROWS
 from featdojo.evaluator.submission import Submission
@@ -18,7 +19,7 @@ from featdojo.leaderboard.flags.supervised import supervised_models
 from featdojo.leaderboard.flags.syntax import read_program
 from featdojo.tasks import Task
 
-Kind = Literal["supervised_model", "pasted_data", "same_code", "same_values"]
+Kind = Literal["supervised_model", "pasted_data", "same_code", "same_values", "unread"]
 Judged = tuple[str, Submission, Result]
 
 _SHORT = "That is little code, but it is written in the same steps and order."
@@ -89,6 +90,9 @@ def _beyond(starter: _Reading, reading: _Reading) -> _Reading:
 def _own_flags(
     name: str, submission: Submission, reading: _Reading, sees_labels: bool = False
 ) -> Iterator[Flag]:
+    if cause := too_costly(submission.code):
+        evidence = f"The code was not searched for models, data or copies, since {cause}."
+        yield Flag("unread", (name,), f"{evidence} Read it yourself.")
     if reading.models:
         uses = [f"{model} ({submission.locate(line)})" for model, line in reading.models.items()]
         advice = (

@@ -1,8 +1,6 @@
 """Reading untrusted code without running it. Nothing here recurses, so depth cannot hide code."""
 
 import ast
-import re
-import sys
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,12 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from featdojo import features
+from featdojo.evaluator.parse_cost import too_costly
 
 HOOKS = ("fit", "augment")
 MAX_NAME = 200  # characters: what is longer names no library and no model
-_MAX_F_STRING_WORK = 10**9
-_F_STRING_START = re.compile(r"""\b(r?)f(r?["'])""", re.IGNORECASE)
-_ENDLESS_DOTTED_NAME = re.compile(r"\.(?:[\s\\]*+(?:\w|[^\0-\x7f])++[\s\\]*+\.){100,}+")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _REACH_ANY_NAME = {"globals", "locals", "vars", "eval", "exec", "modules", "__import__"}
 _IGNORED_FIELDS = {"ctx", "op", "ops", "annotation", "returns", "type_comment", "type_params"}
@@ -23,19 +19,12 @@ _IGNORED_FIELDS |= {"id", "attr", "arg", "name", "kind", "is_async", "simple", "
 
 
 def parse(code: str) -> ast.Module | None:
-    """The syntax tree, or None for anything that Python cannot read."""
+    """The syntax tree, or None for anything that Python cannot read, or not quickly."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(_tamed(code))
+            return None if too_costly(code) else ast.parse(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
-
-
-def _tamed(code: str) -> str:
-    """Without the two shapes whose cost in Python's parser grows with the square of their size."""
-    if sys.version_info < (3, 12) and code.count("{") * len(code) > _MAX_F_STRING_WORK:
-        code = _F_STRING_START.sub(r"\1\2", code)  # they become plain strings
-    return _ENDLESS_DOTTED_NAME.sub(".", code)  # an import keeps each of its prefixes
 
 
 @dataclass
