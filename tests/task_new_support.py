@@ -64,9 +64,11 @@ def table(rows=60, **columns):
     return pd.DataFrame({"n": np.arange(rows), "x": x, "y": np.where(x > 0, "b", "a"), **columns})
 
 
-def swelling_parquet():
+def swelling_parquet(nested=False):
     """A few kilobytes that hold ten gigabytes of text."""
     texts, file = pa.DictionaryArray.from_arrays([0] * 100_000, ["a" * 100_000]), io.BytesIO()
+    if nested:
+        texts = pa.ListArray.from_arrays([0, len(texts)], pa.StructArray.from_arrays([texts], "t"))
     pyarrow.parquet.write_table(
         pa.table({"y": texts}), file, store_schema=False, write_statistics=False
     )

@@ -298,8 +298,9 @@ def test_parquet_gives_dates_in_one_unit(new):
     assert digests(new(data, suffix=".parquet")) == digests(new(TEXT))
 
 
-def test_a_small_parquet_file_cannot_exhaust_the_memory(new):
-    assert "the limit is 2,048 MiB" in new.refusal(swelling_parquet(), suffix=".parquet")
+@pytest.mark.parametrize("nested", [False, True])
+def test_a_small_parquet_file_cannot_exhaust_the_memory(new, nested):
+    assert "the limit is 2,048 MiB" in new.refusal(swelling_parquet(nested), suffix=".parquet")
 
 
 def test_nested_parquet_columns(new):

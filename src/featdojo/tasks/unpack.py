@@ -6,7 +6,7 @@ import re
 import zipfile
 import zlib
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from featdojo import home
 from featdojo.errors import FeatdojoError
@@ -68,23 +68,34 @@ def unpacked_size(member: zipfile.ZipInfo) -> int:
 
 def parquet_size(source: Path | IO[bytes], limit: int) -> int:
     """About the bytes that the table fills once it is read. Counting may stop above `limit`."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
     import pyarrow.parquet as pq
 
     meta = pq.read_metadata(source)
     groups = list(map(meta.row_group, range(meta.num_row_groups)))
-    values = sum(group.column(at).num_values for group in groups for at in range(group.num_columns))
-    size = max(8 * values, sum(group.total_byte_size for group in groups))
+    widths = [max(8, column.length or 0) for column in meta.schema]
+    cells = (g.column(at).num_values * width for g in groups for at, width in enumerate(widths))
+    size = max(sum(cells), sum(group.total_byte_size for group in groups))
     if size > limit:
         return int(size)
     # The file holds a repeated text once, and the table in every row.
     texts = [column.path for column in meta.schema if column.physical_type == "BYTE_ARRAY"]
     with pq.ParquetFile(source, metadata=meta, read_dictionary=texts) as file:
-        chunks = [chunk for column in file.read(texts).flatten() for chunk in column.chunks]
-    coded = (chunk for chunk in chunks if pa.types.is_dictionary(chunk.type))
-    lengths = (pc.binary_length(chunk.dictionary).take(chunk.indices) for chunk in coded)
-    return int(max(size, sum(pc.sum(own).as_py() or 0 for own in lengths)))
+        # Group by group: older versions of Arrow cannot join the dictionaries inside lists.
+        tables = (file.read_row_group(at, texts) for at in range(len(groups)) if texts)
+        chunks = (chunk for table in tables for column in table for chunk in column.chunks)
+        return int(max(size, sum(map(_repeated_text_size, chunks))))
+
+
+def _repeated_text_size(array: Any) -> int:
+    """Of an Arrow array, at any depth of lists, maps and records."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    if pa.types.is_dictionary(array.type):
+        return pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0
+    if pa.types.is_struct(array.type):
+        return sum(map(_repeated_text_size, array.flatten()))
+    return _repeated_text_size(array.values) if pa.types.is_nested(array.type) else 0
 
 
 def refuse_oversize(sizes: dict[str, int], origin: str) -> None:
