@@ -38,7 +38,7 @@ def files(tmp_path):
 
 def test_students_start_score_and_explain_but_cannot_rank(kit):
     make_task(kit.folder / "mine")
-    kit.run("task", "export", "mine", "out/week 1")
+    assert "not been verified" in kit.run("task", "export", "mine", "out/week 1").stderr
     student, handout = {"FEATDOJO_HOME": str(kit.folder / "student")}, "out/week 1.featdojo"
     kit.run("start", handout, "work", env=student)
     scored = kit.json("score", handout, "work/solution.py", env=student)

@@ -13,6 +13,7 @@ from task_new_support import Importer, joined, said, table
 from featdojo import pages
 from featdojo.authoring import importing
 from featdojo.authoring.request import Request
+from featdojo.authoring.verify.leftovers import check_leftovers
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator.judge import Judge
 from featdojo.tasks import load_task
@@ -75,8 +76,13 @@ def test_the_command_says_what_it_understood(kit):
 def test_the_scaffold_verifies(kit):
     assert "--data" in kit.run("task", "new", "fields", "--target", "y", status=2).stderr
     kit.run("task", "new", "fields")
-    kit.run("task", "verify", "fields")
-    assert len(load_task(kit.folder / "fields").ladder) == 2
+    assert "Warning" not in kit.run("task", "verify", "fields").stdout
+    task = load_task(kit.folder / "fields")
+    assert len(task.ladder) == 2
+    kit.write("fields/generator.py", "def generate(split, rng): ...")
+    kit.write("fields/solutions/editorial.md", "# Editorial\n\nSubtract.")
+    (found,) = check_leftovers(task)
+    assert not found.is_fault and found.evidence.endswith("in statement.md and hints.md.")
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".parquet"])

@@ -6,11 +6,13 @@ import pytest
 from made_tasks import GENERATOR, REFERENCE, STARTER, divided, make_task, slanted
 from support import SECRET, real_data
 
+from featdojo.authoring.outcome import verify_warning
 from featdojo.authoring.verify import verify_task
 from featdojo.authoring.verify.giveaways import check_giveaways
 from featdojo.authoring.verify.overlap import check_overlap
 from featdojo.authoring.verify.sums import check_sums
 from featdojo.practice.workspace import workspace_files
+from featdojo.tasks import load_task
 from featdojo.tasks.storage import Split
 
 
@@ -57,8 +59,12 @@ def only_fault(report, check):
 
 
 def test_a_sound_task_passes_every_check(kit):
-    make_task(kit.folder / "mine")
+    task = make_task(kit.folder / "mine")
     report = kit.json("task", "verify", "mine")
+    kit.write("mine/mine.featdojo", "")
+    assert verify_warning(task) == verify_warning(load_task("diagonal")) == ""
+    kit.write("mine/starter/solution.py", REFERENCE)
+    assert "has not been verified" in verify_warning(task)
     assert (report["ok"], report["faults"], report["warnings"]) == (True, [], [])
     assert [check for check, status in report["checks"].items() if status != "ok"] == ["landmarks"]
 
@@ -77,6 +83,7 @@ def test_one_run_reports_every_fault_with_a_remedy(kit):
     assert found == {"overlap", "classes", "giveaway", "solutions", "ladder", "noise", "handout"}
     assert found == {check for check, status in report["checks"].items() if status == "fault"}
     assert not report["ok"]
+    assert "mine FAILED verify (overlap, classes" in verify_warning(load_task(kit.folder / "mine"))
     printed = kit.run("task", "verify", "mine", status=1).stdout
     assert all(f["evidence"] in printed and f["remedy"] in printed for f in report["faults"])
 
@@ -115,6 +122,13 @@ def test_a_generator_that_needs_the_working_folder(verify, tmp_path, monkeypatch
     monkeypatch.chdir(tmp_path)
     report = verify(files={"generator.py": GENERATOR + "open('statement.md').close()\n"})
     assert "FileNotFoundError" in only_fault(report, "reproducible").evidence
+
+
+def test_text_labels_are_explained_once(verify):
+    generator = GENERATOR.replace(".astype(int)", ".astype(str)")
+    fault = only_fault(verify(files={"generator.py": generator}, classes=["miss", "hit"]), "data")
+    assert 'position in `classes`: 0 for "miss" and 1 for "hit".' in fault.evidence
+    assert "anew" not in fault.remedy
 
 
 def test_a_broken_split_does_not_stop_the_other_checks(verify):

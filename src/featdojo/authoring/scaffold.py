@@ -6,6 +6,7 @@ from featdojo.authoring import writing
 from featdojo.authoring.request import Request
 from featdojo.authoring.statement import statement
 
+CLASSES = ["first", "second"]
 STORY = "Two rectangular fields are for sale. You are told their sides. Which field is larger?"
 DATA = (
     "`X` is a NumPy array with one row per pair of fields and four columns: the width and length "
@@ -23,7 +24,7 @@ FILES = {
 
 
 def scaffold_task(folder: Path, request: Request) -> None:
-    settings = {"difficulty": "easy", "classes": ["first", "second"], "seed": request.seed}
+    settings = {"difficulty": "easy", "classes": CLASSES, "seed": request.seed}
     toml, spec = writing.task_toml(folder, request, settings)
     texts = {path: writing.template(f"scaffold/{name}") for path, name in FILES.items()}
     texts |= {"task.toml": toml, "statement.md": statement(spec, STORY, DATA)}

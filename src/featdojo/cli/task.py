@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from featdojo.authoring.outcome import outcome_file, remember, verify_warning
 from featdojo.cli.options import json_option, task_argument
 from featdojo.cli.output import say, say_json, say_table
 from featdojo.cli.task_new import new
@@ -33,12 +34,14 @@ def verify(task_name: str, as_json: bool) -> int:
     from featdojo.evaluator.sandbox.launcher import Sandbox
 
     chosen = _load_whole_task(task_name)
+    outcome = outcome_file(chosen)  # named now, so that an edit meanwhile counts as unverified
     with Sandbox() as sandbox:
         from featdojo.authoring.verify import verify_task
         from featdojo.leaderboard.judging import ranking_secret
         from featdojo.practice.workspace import workspace_files
 
         report = verify_task(chosen, ranking_secret(chosen), sandbox, workspace_files)
+    remember(outcome, [fault.check for fault in report.faults])
     if as_json:
         say_json({"task": chosen.name, **report.to_json()})
     else:
@@ -108,6 +111,8 @@ def export(task_name: str, out: Path) -> None:
     say("It holds no test split, generator, hints or solutions.")
     quoted = f'"{out.name}"' if " " in out.name else out.name
     say(f"Students run: featdojo start {quoted}")
+    if warning := verify_warning(chosen):
+        say(warning, err=True, fg="yellow")
 
 
 def _load_whole_task(task_name: str) -> Task:

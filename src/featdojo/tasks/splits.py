@@ -180,6 +180,10 @@ def _split_fault(task: Task, split: Split) -> str:
     shape = (len(split.X), len(spec.targets)) if spec.targets else (len(split.X),)
     if y.shape != shape or not y.size:
         return f"there are {len(split.X):,} samples, but the labels have the shape {y.shape}."
+    if spec.classes and isinstance(y.flat[0], str | bytes):
+        first, second, *others = (f'{at} for "{name}"' for at, name in enumerate(spec.classes))
+        codes = f"{first}, {second} and so on" if others else f"{first} and {second}"
+        return f"the labels are text. Return each label's position in `classes`: {codes}."
     if y.dtype.kind not in "biuf" or not np.isfinite(y).all():
         return "the labels must be finite numbers."
     if spec.problem == "classification":

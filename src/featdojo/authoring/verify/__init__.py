@@ -7,6 +7,7 @@ from typing import Any
 
 from featdojo.authoring.verify import data, giveaways, ladder, leaks, margin, overlap, sums
 from featdojo.authoring.verify.findings import CLAIMS, Check, Finding
+from featdojo.authoring.verify.leftovers import check_leftovers
 from featdojo.errors import FeatdojoError, JudgeError
 from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.sandbox.launcher import Sandbox
@@ -67,7 +68,7 @@ def verify_task(task: Task, secret: bytes, sandbox: Sandbox, workspace: Workspac
         _check_ladder(report, Judge(task, judged, sandbox))
     if task.starter.is_file():
         _check_handout(report, task, splits, workspace)
-    report.findings += margin.check_size(splits)
+    report.findings += [*margin.check_size(splits), *check_leftovers(task)]
     report.findings.sort(key=lambda finding: list(CLAIMS).index(finding.check))
     return report
 

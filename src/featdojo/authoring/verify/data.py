@@ -32,21 +32,29 @@ print("\\n" + " ".join(split.digest for split in splits))
 def load_splits(task: Task, secret: bytes) -> tuple[Splits, list[Finding]]:
     """The splits that can be used, and what is wrong with the others."""
     splits: Splits = {}
-    faults = []
+    faults: dict[str, Finding] = {}
     for name in get_args(SplitName):
         try:
             split = load_test(task, secret) if name == "test" else load_split(task, name)
             require_same_layout(task, name, split, splits)
             splits[name] = split
         except FeatdojoError as error:
-            remedy = "Mend the generator or the data file, or make the task anew with `task new`."
-            faults.append(Finding("data", str(error), remedy))
-    return splits, faults
+            remedy = "Mend the data file, or make the task anew with `task new`."
+            if _is_generated(task, name):
+                remedy = "Mend generator.py, and verify again."
+            cause = str(error).replace(f", {name} split", "")  # said once, if splits share it
+            faults[cause] = Finding("data", cause if cause in faults else str(error), remedy)
+    return splits, list(faults.values())
+
+
+def _is_generated(task: Task, name: SplitName) -> bool:
+    is_stored = (task.folder / "data" / f"{name}.npz").is_file()
+    return not is_stored and (task.folder / "generator.py").is_file()
 
 
 def check_reproducible(task: Task, splits: Splits, secret: bytes) -> Iterator[Finding]:
     """Draw the generated splits again, in a new process with an empty cache."""
-    names = [name for name in splits if not (task.folder / "data" / f"{name}.npz").is_file()]
+    names = [name for name in splits if _is_generated(task, name)]
     if not names:
         return
     with tempfile.TemporaryDirectory() as scratch:
