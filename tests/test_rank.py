@@ -5,12 +5,13 @@ import json
 import shutil
 
 import pytest
-from support import ROOT, Kit
+from support import ROOT, Kit, altered
 
 from featdojo.cli.board_options import Outputs
 from featdojo.errors import FeatdojoError
 from featdojo.home import installation_secret
-from featdojo.leaderboard.ranking import read_ranking
+from featdojo.leaderboard.ranking import other_task_saved_in, read_ranking
+from featdojo.tasks import load_task
 
 CLASS = {
     "ana.py": "def features(X):\n    return {'gap': X[:, 0] - X[:, 1]}  # OWN_CODE\n",
@@ -123,6 +124,15 @@ def test_an_own_task_adds_up_with_another_and_replays_only_on_its_own_data(ranke
 
     shutil.move(kit.folder / "own", kit.folder / "moved")
     assert "--task" in kit.run("board", "own.json", "--replay", status=2).stderr
+    before = (kit.folder / "own.json").read_bytes()
+    refusal = kit.run("rank", "diagonal", "Ana.py", "--trust", "--save", "own.json", status=2)
+    assert "own, which" in refusal.stderr and "for diagonal" in refusal.stderr
+    assert (kit.folder / "own.json").read_bytes() == before
+    moved = load_task(kit.folder / "moved")
+    assert not other_task_saved_in(kit.folder / "own.json", altered(moved, seed=5))
+    saved = ranked[0].folder / "saved.json"
+    assert not other_task_saved_in(saved, altered(load_task("diagonal"), title="Edited"))
+    assert other_task_saved_in(saved, moved) == "diagonal"
     kit.write("moved/generator.py", generator.replace("900", "800"))
     done = kit.run("board", "own.json", "--replay", "--trust", "--task", "moved", status=2)
     assert "no longer what was ranked" in done.stderr

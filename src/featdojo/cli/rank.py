@@ -17,6 +17,7 @@ from featdojo.cli.board_options import (
 )
 from featdojo.cli.options import paths_argument, task_argument
 from featdojo.cli.output import progress
+from featdojo.errors import FeatdojoError
 
 if TYPE_CHECKING:
     from featdojo.leaderboard.entries import Collection
@@ -54,7 +55,13 @@ def rank(
         from featdojo.cli.board_report import report
         from featdojo.leaderboard.entries import collect
         from featdojo.leaderboard.judging import judge_entries
+        from featdojo.leaderboard.ranking import other_task_saved_in
 
+        if outputs.save and (other := other_task_saved_in(outputs.save, task)):
+            raise FeatdojoError(
+                f"--save {outputs.save}: that holds the ranking of another task, {other}, which "
+                f"an appeal would need. Choose another name for {task.name}, or delete the file."
+            )
         collection = _without_outputs(collect(paths, task), outputs)
         outputs.check(inputs=_files_of(collection))
         with progress("Judging", len(collection.entries)) as advance:

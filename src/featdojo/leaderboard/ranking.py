@@ -15,7 +15,7 @@ from featdojo.evaluator.result import Result
 from featdojo.evaluator.submission import Submission
 from featdojo.leaderboard.flags import Flag
 from featdojo.leaderboard.standings import BASELINE, TaskResults
-from featdojo.tasks import Task, TaskSpec
+from featdojo.tasks import Task, TaskSpec, load_task
 from featdojo.tasks.spec import ESTIMATORS, METRICS, Count
 
 KIND = "featdojo ranking"
@@ -71,6 +71,24 @@ def read_ranking(path: Path) -> Ranking:
     except (ValueError, OverflowError, msgspec.ValidationError) as error:
         raise FeatdojoError(f"The saved ranking {path} is damaged: {error}") from error
     return ranking
+
+
+def other_task_saved_in(path: Path, task: Task) -> str:
+    """Which other task's ranking the file holds, if any. An edited or moved task is no other."""
+    try:
+        document = _read_document(path)
+        name, source, spec = document["task_name"], document["task_source"], document["spec"]
+        title, seed = spec["title"], spec.get("seed", 0)
+    except (FileNotFoundError, FeatdojoError, KeyError, TypeError):
+        return ""
+    try:
+        still_there = load_task(str(source)).folder
+    except FeatdojoError:
+        is_same = name == task.name or title == task.spec.title
+    else:
+        is_copy = (name, title, seed) == (task.name, task.spec.title, task.spec.seed)
+        is_same = still_there == task.folder or is_copy
+    return "" if is_same else str(source)
 
 
 def _read_document(path: Path) -> dict[str, Any]:
