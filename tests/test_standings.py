@@ -18,6 +18,7 @@ from featdojo.leaderboard import honest
 from featdojo.leaderboard.combine import combine
 from featdojo.leaderboard.debrief import debriefs
 from featdojo.leaderboard.honest import with_honest_ranks
+from featdojo.leaderboard.lookalikes import entry_named, split_people
 from featdojo.leaderboard.standings import standings
 from featdojo.leaderboard.subset import restrict
 
@@ -124,6 +125,19 @@ def test_names_match_across_tasks_but_not_where_a_task_tells_them_apart():
     assert notes[2].startswith("No entry in diabetes") and notes[2].endswith("bo, Bo.")
     with pytest.raises(FeatdojoError, match="count twice"):
         combine([first, first])
+
+
+def test_names_that_may_be_one_person_are_paired_unless_they_share_a_task():
+    pairs = {"Zoe Dvorak": "Zoë Dvořák", "pupil1": "pupil1_darts", "Ito Ben": "Ben Ito"}
+    pairs |= {"Jan Müller": "Jan Mueller", "Michał": "Michal", "anapop": "Ana Pop"}
+    first = by_scores(dict.fromkeys([*pairs, "pupil5", "Ada", "Eve", "Eve Li"], 0.9), 0.5)
+    names = [*pairs.values(), "pupil15", "Ida", "Eve"]
+    second = by_scores(dict.fromkeys(names, 40), 60, task=DIABETES)
+    expected = [f'"{one}" and "{other}" may be one person.' for one, other in pairs.items()]
+    assert split_people(combine([first, second])[0]) == expected
+    assert entry_named("zoe dvorak", first.results) == "Zoe Dvorak"
+    with pytest.raises(FeatdojoError, match='mean "pupil1_darts"'):
+        entry_named("pupil1", ["pupil5", "pupil1_darts"])
 
 
 @pytest.mark.parametrize(("task", "skill"), [(DIAGONAL, 0.8), (DIABETES, 2.0)])

@@ -16,6 +16,7 @@ from featdojo.leaderboard import columns, exports
 from featdojo.leaderboard.combine import combine
 from featdojo.leaderboard.debrief import debriefs
 from featdojo.leaderboard.honest import with_honest_ranks
+from featdojo.leaderboard.lookalikes import split_people
 from featdojo.leaderboard.ranking import Ranking, ranking_bytes
 from featdojo.leaderboard.standings import Board, Standing, standings
 from featdojo.text import one_line
@@ -39,10 +40,12 @@ def report(rankings: Sequence[Ranking], outputs: Outputs) -> None:
         for entry in ranking.entries
         if entry.note
     ]
+    if doubts := split_people(tasks):
+        doubts.append("If so, give their entries one name, rank again, and the points add up.")
     if outputs.as_json:
-        say_json(_document(board, rankings, notes))
+        say_json(_document(board, rankings, notes + doubts))
         return
-    say_board(board)
+    say_board(board, doubts)
     _say_section("Failures", _failures(board), fg="red")
     _say_section("Debrief", _debrief(board))
     _say_section("Flags: for you to look at, with no effect on the ranks", _flags(board, rankings))
@@ -83,7 +86,7 @@ def _document(board: Board, rankings: Sequence[Ranking], notes: list[str]) -> di
     }
 
 
-def say_board(board: Board) -> None:
+def say_board(board: Board, doubts: Sequence[str] = ()) -> None:
     """The public part of a board, with as many columns as the terminal has room for."""
     say(columns.title(board), bold=True)
     for fact in columns.facts(board):
@@ -105,6 +108,8 @@ def say_board(board: Board) -> None:
         ),
         ["dim italic" if line.is_landmark else "" if line.rank else "red" for line in board.lines],
     )
+    for doubt in doubts:
+        say(_wrapped(one_line(doubt)), fg="yellow")
     say()
     titles = {column.title for column, _ in shown}
     for term, meaning in columns.legend(board).items():
