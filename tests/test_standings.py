@@ -17,6 +17,7 @@ from featdojo.evaluator.judge import Judge
 from featdojo.leaderboard import honest
 from featdojo.leaderboard.combine import combine
 from featdojo.leaderboard.debrief import debriefs
+from featdojo.leaderboard.exports import board_csv, board_markdown
 from featdojo.leaderboard.honest import with_honest_ranks
 from featdojo.leaderboard.lookalikes import entry_named, split_people
 from featdojo.leaderboard.standings import standings
@@ -133,6 +134,9 @@ def test_names_that_may_be_one_person_are_paired_unless_they_share_a_task():
     first = by_scores(dict.fromkeys([*pairs, "pupil5", "Ada", "Eve", "Eve Li"], 0.9), 0.5)
     names = [*pairs.values(), "pupil15", "Ida", "Eve"]
     second = by_scores(dict.fromkeys(names, 40), 60, task=DIABETES)
+    board = replace(standings([first, second]), title="Final")
+    assert board_markdown(board).startswith("# Final") and "| 40.00 |" in board_markdown(board)
+    assert board_csv(board).splitlines()[0].endswith(b",caution,board")
     expected = [f'"{one}" and "{other}" may be one person.' for one, other in pairs.items()]
     assert split_people(combine([first, second])[0]) == expected
     assert entry_named("zoe dvorak", first.results) == "Zoe Dvorak"

@@ -42,12 +42,17 @@ def columns(board: Board) -> list[Column]:
         details = _details(part)
     else:
         headline = Column("points", "Points", _points)
-        details = [
-            Column("task", other.task.name, partial(_task_points, at), dispensable=1)
-            for at, other in enumerate(board.tasks)
-        ]
+        details = [c for at, other in enumerate(board.tasks) for c in _of_task(at, other)]
     extra = [Column("extra", title, partial(_extra, board, title)) for title in board.extra]
     return [headline, *(_honest(board) if board.has_noise else []), *details, *extra]
+
+
+def _of_task(at: int, part: TaskResults) -> list[Column]:
+    """The score too, since all entries below the baseline have the same 0 points."""
+    return [
+        Column("task", part.task.name, partial(_task_points, at), dispensable=1),
+        Column("level", "Score", lambda line: _score(part, line.scores[at]), dispensable=3),
+    ]
 
 
 def _details(part: TaskResults) -> list[Column]:
@@ -186,7 +191,8 @@ def public_reason(result: Result) -> str:
 
 
 def title(board: Board) -> str:
-    return one_line(board.single.task.spec.title) if board.single else "Overall standings"
+    usual = board.single.task.spec.title if board.single else "Overall standings"
+    return one_line(board.title or usual)
 
 
 def facts(board: Board) -> list[str]:
@@ -220,6 +226,7 @@ def legend(board: Board) -> dict[str, str]:
     said = {"Points": "0 at the baseline, 100 at the best score, the reference included."}
     if not board.single:
         said["Points"] = "summed over the tasks, each from 0 at the baseline to 100 for the best."
+        said["Score"] = "what earned the points of the task on its left."
     if board.has_noise:
         said["Could be"] = "the ranks that an entry could hold on other test samples."
         said["Lead"] = "whether the gap to the next entry is clear, or too close to call."

@@ -97,6 +97,7 @@ def _record(board: Board, line: Standing) -> list[tuple[str, Any]]:
         ("reason", columns.failure(board, line)),
         ("test_split", ", ".join(f"{p.task.name} {p.fingerprint}" for p in board.tasks)),
         ("caution", " ".join(columns.cautions(board))),
+        *([("board", board.title)] if board.title else []),
     ]
 
 

@@ -89,6 +89,7 @@ class Board:
     lines: tuple[Standing, ...]  # best first, the landmarks in between, the unranked last
     extra: Extra = field(default_factory=dict)
     select: int | None = None
+    title: str = ""  # in place of the task's: which of a contest's boards this is
 
     @property
     def entries(self) -> list[Standing]:
