@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 from contest_support import run_here, serving, tilted
+from made_tasks import make_task
 from support import ROOT
 
 import featdojo
@@ -94,6 +95,8 @@ def test_the_coachs_commands_without_a_server(round_, kit, monkeypatch):
     files = "--csv", "a.csv", "--debrief", "a.html", "--feedback", "pages"
     assert "Flags to look at: 1" in contest("standings", "--final", *files)
     assert (kit.folder / "pages" / "anna.html").is_file()
+    for file, title in (("live.csv", "live"), ("a.csv", "final"), ("a.html", "final")):
+        assert f"Mock: {title} board" in (kit.folder / file).read_text(encoding="utf-8")
     log = contest("log")
     deeds = "Entered", "Rejudged 1", "Refunded", "15m of extra", "phone", "new code", "Published"
     assert all(deed in log for deed in (*deeds, "Everyone has 20m", "Picked submission 1"))
@@ -111,6 +114,7 @@ def test_the_coachs_commands_without_a_server(round_, kit, monkeypatch):
     assert "corrected" not in log
     for appeal in (["disqualify", "ana", "--undo"], ["pick", 1, "--undo"], ["rename", "ana", "bo"]):
         assert "changes the published board" in contest(*appeal)
+    assert "test data), corrected 20" in contest("standings", "--final")
 
 
 def test_init_refuses_what_is_unfair_and_leaves_nothing(kit, round_, monkeypatch):
@@ -127,9 +131,11 @@ def test_init_refuses_what_is_unfair_and_leaves_nothing(kit, round_, monkeypatch
         patch.setenv("FEATDOJO_SANDBOX", "off")
         assert "--trust" in refusal("rings", "--duration", "1h")
     assert [path.name for path in kit.folder.iterdir()] == [round_.folder.name]
-    options = ["--task", "diagonal", "diabetes", "--duration", "1h", "--allow-practice", "--trust"]
+    own = make_task(kit.folder / "own").folder
+    options = ["--task", "diagonal", "diabetes", own, "--duration", "1h", "--allow-practice"]
     (kit.folder / "new").mkdir(0o755)
-    run_here("contest", "init", kit.folder / "new", *options)
+    said = run_here("contest", "init", kit.folder / "new", *options, "--trust")
+    assert said.count("not been verified") == 1
     assert (kit.folder / "new").stat().st_mode & 0o777 == 0o700  # it holds the test labels
     with Contest(kit.folder / "new") as new, round_.open() as old:
         assert new.tasks["diagonal"].fingerprint != old.tasks["diagonal"].fingerprint

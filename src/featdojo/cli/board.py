@@ -7,7 +7,7 @@ import click
 
 from featdojo.cli.board_options import Outputs, bench_for_one_run, judging_options, output_options
 from featdojo.cli.output import progress, say, say_json, say_table
-from featdojo.errors import FeatdojoError, did_you_mean
+from featdojo.errors import FeatdojoError
 
 if TYPE_CHECKING:
     from featdojo.evaluator.bench import Bench
@@ -90,11 +90,11 @@ def _read_contest(folder: Path) -> tuple[list["Ranking"], list[str]]:
 def _narrowed(ranking: "Ranking", only: tuple[str, ...]) -> "Ranking":
     from msgspec.structs import replace
 
+    from featdojo.leaderboard.lookalikes import entry_named
+
     names = [entry.name for entry in ranking.entries]
-    for name in only:
-        if name not in names:
-            raise FeatdojoError(f'The ranking has no entry "{name}".{did_you_mean(name, names)}')
-    return replace(ranking, entries=[e for e in ranking.entries if not only or e.name in only])
+    wanted = {entry_named(name, names) for name in only}
+    return replace(ranking, entries=[e for e in ranking.entries if not only or e.name in wanted])
 
 
 def _task_of(ranking: "Ranking", task_name: str | None) -> "Task":

@@ -68,6 +68,7 @@ def init(
     **options: Any,
 ) -> None:
     """Make a contest in the new folder DIR."""
+    from featdojo.authoring.outcome import verify_warning
     from featdojo.evaluator.bench import open_bench
     from featdojo.tasks import load_task
 
@@ -88,6 +89,8 @@ def init(
     if public := [task.name for task in chosen if task.is_builtin]:
         reminder = f"Built-in tasks have public solutions: {', '.join(public)}. To pick a team, use"
         say(f"{reminder} a task of your own (`featdojo task new`).", err=as_json, fg="yellow")
+    for warning in filter(None, map(verify_warning, chosen)):
+        say(warning, err=as_json, fg="yellow")
     if made.end.timestamp() < time.time():
         say("That end has passed already. Is the date right?", err=as_json, fg="yellow")
     if as_json:
@@ -232,7 +235,6 @@ def standings(contest: "Contest", final: bool, unfrozen: bool, **options: Any) -
         state = {"final": final, "frozen": frozen, "published": contest.published, "notes": notes}
         say_json(board_json(board) | state)
         return
-    say(f"{contest.settings.title}: {'final' if final else 'live'} board", bold=True)
     say_board(board)
     for note in notes:
         say(note, fg="yellow")

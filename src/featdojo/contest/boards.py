@@ -9,7 +9,7 @@ from dataclasses import replace
 from featdojo.contest import queue, roster, submissions
 from featdojo.contest.errors import Refused
 from featdojo.contest.folder import Contest, FrozenTask, Part
-from featdojo.contest.notices import audit
+from featdojo.contest.notices import audit, corrections
 from featdojo.contest.submissions import Record
 from featdojo.evaluator.predictions import pack
 from featdojo.evaluator.result import Result
@@ -26,7 +26,9 @@ def live_board(contest: Contest, *, unfrozen: bool = False) -> Board:
         freeze = None if unfrozen or contest.published else contest.settings.freeze
         cutoff = freeze.timestamp() if freeze else math.inf
         shown = submissions.select(contest, "s.contestant IS NULL OR s.received < ?", cutoff)
-        return _board(contest, shown, "public")
+        board = _board(contest, shown, "public")
+        state = ", frozen" * (contest.frozen and not unfrozen)
+    return _titled(contest, board, f"live board (public part of the test data){state}")
 
 
 def final_board(contest: Contest, records: Sequence[Record] | None = None) -> Board:
@@ -34,9 +36,19 @@ def final_board(contest: Contest, records: Sequence[Record] | None = None) -> Bo
     with contest.db.reading():
         records = records or submissions.select(contest)
         live, final = _board(contest, records, "public"), _board(contest, records, "private")
+        state = "".join(
+            f", corrected {contest.settings.shown(t)}" for t in corrections(contest)[:1]
+        )
+    final = _titled(contest, final, f"final board (private part of the test data){state}")
     before = {line.name: line.rank for line in live.ranked}
     moved = {e.name: (before.get(e.name) or 0) - (e.rank or 0) for e in final.ranked}
     return replace(final, extra={**final.extra, "Movement": moved})
+
+
+def _titled(contest: Contest, board: Board, kind: str) -> Board:
+    """On paper, only the title tells the two boards apart."""
+    task = f", {board.single.task.spec.title}" if board.single else ""
+    return replace(board, title=f"{contest.settings.title}{task}: {kind}")
 
 
 def counted(records: Iterable[Record], metric: Metric, *, final: bool) -> Record | None:

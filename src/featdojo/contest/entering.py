@@ -13,9 +13,9 @@ from featdojo.contest.folder import Contest, FrozenTask
 from featdojo.contest.notices import audit, because, note_correction
 from featdojo.contest.roster import Contestant
 from featdojo.contest.submissions import Record
-from featdojo.errors import did_you_mean
 from featdojo.evaluator.submission import Submission, parse_submission
 from featdojo.leaderboard.combine import name_key
+from featdojo.leaderboard.lookalikes import did_you_mean_name
 from featdojo.text import one_line
 
 SUFFIXES = (".py", ".ipynb", ".py.txt")
@@ -177,7 +177,7 @@ def add_collected(
         known = set(map(name_key, names))
         strangers = [name for name, _ in entries if name_key(name) not in known]
         if strangers and not join:
-            lines = [f'Nobody is named "{name}".{did_you_mean(name, names)}' for name in strangers]
+            lines = [f'Nobody is named "{n}".{did_you_mean_name(n, names)}' for n in strangers]
             advice = "Nothing was entered. Rename the files, or add --join to add these names."
             raise Refused("\n".join([*lines, advice]))
         codes = roster.join(contest, strangers) if strangers else {}

@@ -16,8 +16,8 @@ from featdojo.contest.errors import NotFound, Refused
 from featdojo.contest.folder import Contest
 from featdojo.contest.notices import announce, audit, because, note_correction
 from featdojo.contest.settings import read_settings, write_settings
-from featdojo.errors import did_you_mean
 from featdojo.leaderboard.combine import name_key
+from featdojo.leaderboard.lookalikes import did_you_mean_name
 from featdojo.text import one_line
 
 ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"  # nothing that looks like something else on paper
@@ -50,7 +50,7 @@ def by_name(contest: Contest, name: str) -> Contestant:
     known = {name_key(contestant.name): contestant for contestant in everyone(contest)}
     if found := known.get(name_key(tidy_name(name))):
         return found
-    close = did_you_mean(name, [contestant.name for contestant in known.values()])
+    close = did_you_mean_name(name, [contestant.name for contestant in known.values()])
     raise NotFound(f'Nobody is named "{name}".{close}')
 
 
