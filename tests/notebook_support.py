@@ -14,8 +14,8 @@ X = np.arange(12.0).reshape(4, 3)
 TIMES_K = "def features(X):\n    return X * K"
 
 
-def notebook(*cells, runs=(), tracebacks=None):
-    """`runs` are the execution counts, and `tracebacks` go by a cell's index."""
+def notebook(*cells, runs=(), tracebacks=None, shown=None):
+    """`runs` are the execution counts. `tracebacks` and the `shown` texts go by a cell's index."""
     stored = [
         {"cell_type": "code", "source": textwrap.dedent(cell).strip("\n").splitlines(True)}
         for cell in cells
@@ -24,6 +24,8 @@ def notebook(*cells, runs=(), tracebacks=None):
         cell["execution_count"] = run
     for index, lines in (tracebacks or {}).items():
         stored[index]["outputs"] = [{"output_type": "error", "traceback": lines}]
+    for index, text in (shown or {}).items():
+        stored[index]["outputs"] = [{"output_type": "execute_result", "data": {"text/plain": text}}]
     return json.dumps({"cells": stored, "nbformat": 4}).encode()
 
 

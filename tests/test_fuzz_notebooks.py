@@ -139,7 +139,7 @@ def test_with_skipped_and_failed_cells_it_equals_what_ran_or_is_refused(rng):
     cells[failed] = f"1 / 0\n{cells[failed]}"
     runs = [None if index == skipped else index + 1 for index in range(len(cells))]
     submission = sliced(*cells, runs=runs, tracebacks={failed: ["----> 1 1 / 0"]})
-    if "has not been run" not in submission.problem:
+    if "would change what your functions do" not in submission.problem:
         assert run(submission.code).tolist() == run(ran).tolist(), "\n".join(cells)
 
 

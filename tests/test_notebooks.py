@@ -214,11 +214,26 @@ REFUSED = {
         ["cell 3", "`p`", "def fit(X):"],
     ),
     "a block": (["if True:\n K = 3\n print(X_train)", TIMES_K], ["set it outside"]),
-    "a sweep": ([TIMES_K, "for K in (1, 2): features(X_train)"], ["set `K` again below"]),
+    "a sweep": ([TIMES_K, "for K in (1, 2): features(X_train)"], ["1: this statement sets `K`"]),
     "a helper's name reused": (
         ["f = abs\ndef features(X): return f(X)", "with open('a') as f: pass"], ["another name"],
     ),
-    "the wrong X": (["def features(X): return X_train"], ["in place of `X_train`", "learned"]),
+    "the wrong X": (
+        ["def features(X):\n return X_train"],
+        ["cell 2, line 2: this line uses `X_train`", "in place of `X_train`", "learned"],
+    ),
+    "chosen by scoring": (
+        ["K = max((1, 2), key=lambda k: X_train.task.score(make(k)))", TIMES_K], ["type it in"],
+    ),
+    "fit without global": (
+        ["def fit(X): K = X.std()", "K = X_train.std()", TIMES_K], ["Add `global K`", "cell 3"],
+    ),
+    "the width": (["n = X_train.shape[1]", "K = np.hanning(n)", TIMES_K], ["from `X.shape`"]),
+    "column names": (["K = [c for c in X_train.columns if c]", TIMES_K], ["`X.columns`"]),
+    "learned column names": (
+        ["D = pd.get_dummies(X_train)", "K = D.columns", TIMES_K], ["def fit(X):"],
+    ),
+    "more than the width": (["K = X_train.sum() / X_train.shape[1]", TIMES_K], ["def fit(X):"]),
     "a fallback": (["try: K = int(open('k').read())\nexcept OSError: K = 1", TIMES_K], ["`open`"]),
     "the shell": (["K = 1", "K = !cat k", TIMES_K], ["cell 3", "shell"]),
     "another file": (["%run helpers.py", TIMES_K], ["cell 2", "another file"]),
@@ -250,6 +265,7 @@ def test_cells_that_ran_out_of_order_are_refused_only_if_it_matters():
     assert "was run later" in sliced("K = 1", "K = 3", TIMES_K, runs=[9, 2, 3]).problem
     assert sliced("K = 3", "K = 3", TIMES_K, runs=[9, 2, 3]).problem == ""
     assert sliced("a = 1", "K = 3 * a", TIMES_K, runs=[9, 5, 1]).problem == ""
+    assert sliced("K = 1", "K = 3", TIMES_K, "restarted = 1", runs=[9, 2, 3, 3]).problem == ""
 
 
 def test_a_value_that_came_from_a_cell_below_is_refused():
@@ -281,7 +297,50 @@ def test_a_cell_that_failed_counts_up_to_its_error(traceback):
         return sliced("K = 3", cell, TIMES_K, runs=[1, 2, 3], tracebacks={1: traceback}).problem
 
     assert problem("a = 1\nnope()\nK = 5").startswith("cell 2, line 3 has not been run")
+    assert problem("a = 1\nnope()\nK = 5").count("failed at line 2") == 1
     assert problem("K = 5\nnope()\na = 1") == problem("a = 1\nmended = 1\nK = 5") == ""
+
+
+def test_a_line_that_failed_is_not_said_to_be_unrun():
+    cells, failed = ("W = [1, 3]", "W.remove(1)", TIMES_W0), {1: ["----> 1 W.remove(1)"]}
+    assert "line 1 failed" in sliced(*cells, runs=[1, 3, 4], tracebacks=failed).problem
+
+
+def saved(*cells, runs, shown, load="diagonal"):
+    """`shown` are the scores in the outputs of `cells`, which follow the usual ones."""
+    texts = {at + 2: f"Score {score} (ROC AUC on validation)" for at, score in shown.items()}
+    start = f"task = featdojo.load({load!r})", "def features(X): return X"
+    return sliced(*start, *cells, runs=[1, 2, *runs], shown=texts)
+
+
+SCORE = "task.score(features)"
+
+
+@pytest.mark.parametrize(
+    ("cells", "runs", "expected"),
+    [
+        ([SCORE, f"print({SCORE})"], [3, 4], "0.2000"),
+        ([SCORE, SCORE], [4, 3], "0.1000"),
+        ([SCORE, SCORE], [9, 2], "0.2000"),  # after a restart
+        ([SCORE, "task.score(other)"], [3, 4], "0.1000"),
+        ([SCORE, f"{SCORE}\ntask.score(other)"], [3, 4], ""),
+        ([SCORE, f"for K in (1, 2): best = {SCORE}\nbest"], [3, 4], ""),
+    ],
+)
+def test_the_last_saved_score_of_the_entry_is_found(cells, runs, expected):
+    assert saved(*cells, runs=runs, shown={0: "0.1000", 1: "0.2000"}).saved_score == expected
+
+
+def test_a_saved_score_that_differs_is_warned_of_but_never_cached(sandbox):
+    judge, stale = make_judge(sandbox), saved(SCORE, runs=[3], shown={0: "0.1000"})
+    first, again = judge.evaluate_afresh(stale), judge.evaluate(stale)
+    score, (warning,) = f"{first.score:.4f}", first.warnings
+    assert all(part in warning for part in ("0.1000", score, "Restart and Run All, then save"))
+    assert again.cached and again.warnings == first.warnings
+    true = judge.evaluate(saved(SCORE, runs=[3], shown={0: score}, load="renamed.featdojo"))
+    assert true.cached and true.warnings == ()
+    other = saved(SCORE, runs=[3], shown={0: "0.1000"}, load="C:\\me\\loans.featdojo")
+    assert 'for the task "loans"' in judge.evaluate(other).warnings[0]
 
 
 def test_an_unknown_modules_call_is_kept_if_it_is_there_for_its_effect():

@@ -18,13 +18,12 @@ from featdojo.api.sources import Session
 from featdojo.evaluator.notebook.cells import Line, Unusable, parse_cell
 from featdojo.evaluator.notebook.listing import listing
 from featdojo.evaluator.notebook.slicing import Notebook
-
-READER = "_reader_"
+from featdojo.evaluator.notebook.wording import READER
 
 
 def _reading(session: Session, names: Iterable[str], entry: str | None = None) -> Notebook:
     """The session as a notebook, which ends in a function that reads these globals."""
-    reader = parse_cell("", f"def {READER}(X): [{', '.join(names)}]")
+    reader = parse_cell(READER, f"def {READER}(X): [{', '.join(names)}]")
     return Notebook([*session.past, reader], entry or READER)
 
 

@@ -64,14 +64,14 @@ class BaseJudge(ABC):
         """The submission's result, from the cache where nothing that matters has changed."""
         for isolation in self._isolations():
             if cached := cache.lookup(self.provenance(submission, isolation)):
-                return with_messages(cached, submission)
+                return with_saved_score(with_messages(cached, submission), submission, self.task)
         return self.evaluate_afresh(submission)
 
     def evaluate_afresh(self, submission: Submission) -> Result:
         """Run the submission whatever the cache holds, and keep the new result there."""
         result = self._run(submission)
         cache.store(result)
-        return result
+        return with_saved_score(result, submission, self.task)
 
     def evaluate_all(
         self, submissions: Iterable[Submission], jobs: int | None = None, *, afresh: bool = False
@@ -199,6 +199,13 @@ def with_messages(result: Result, submission: Submission) -> Result:
         sealed = replace(result.sealed, message=submission.describe(result.sealed.fault))
         return replace(result, message=SEALED_MESSAGE, sealed=sealed)
     return replace(result, message=submission.describe(result.fault)) if result.fault else result
+
+
+def with_saved_score(result: Result, submission: Submission, task: Task) -> Result:
+    """Warns if a notebook shows another score. Not for the cache, which equal code shares."""
+    score = result.validation_score
+    warning = "" if score is None else submission.disagreement(task.name, score)
+    return replace(result, warnings=(warning, *result.warnings)) if warning else result
 
 
 def _judge_failure(error: Exception) -> Rejected:

@@ -7,8 +7,8 @@ import io
 import itertools
 import tokenize
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from pathlib import Path, PureWindowsPath
 from typing import Self
 
 from featdojo.errors import FeatdojoError
@@ -29,6 +29,8 @@ class Submission:
     entry: str = "features"
     problem: str = ""  # why the file is unusable, if it is; the verdict is then `invalid`
     origins: tuple[str, ...] = ()  # for code taken from cells: where each of its lines stood
+    saved_score: str = ""  # the last one that a notebook's outputs show for its entry function,
+    saved_task: str = ""  # and what that task was loaded from. Neither is part of the digest
 
     @classmethod
     def of_lines(cls, filename: str, lines: Sequence[tuple[str, str]], entry: str) -> Self:
@@ -39,6 +41,25 @@ class Submission:
     @property
     def digest(self) -> str:
         return hashlib.sha256(ascii((self.code, self.entry, self.problem)).encode()).hexdigest()
+
+    def disagreement(self, task: str, score: float) -> str:
+        """A warning, if the notebook showed its author another validation score than this."""
+        if not self.saved_score or float(self.saved_score) == float(f"{score:.4f}"):
+            return ""
+        saved = f"The last score of `{self.entry}` that is saved in the notebook"
+        loaded = PureWindowsPath(self.saved_task).name.removesuffix(".featdojo")
+        if loaded and loaded.casefold() != task.casefold():
+            return printable(
+                f'{saved}, {self.saved_score}, is for the task "{loaded}". This is "{task}", where '
+                f"the file scores {score:.4f} on validation. Is it the right notebook? If so, "
+                "choose Restart and Run All, then save."
+            )
+        return (
+            f"{saved} is {self.saved_score}, but the file scores {score:.4f} on validation. The "
+            "judge reads each cell once, from the top, as it stands now. Score below your last "
+            "change, choose Restart and Run All, then save. (Another version of scikit-learn can "
+            "also move a score a little.)"
+        )
 
     def locate(self, line: int) -> str:
         if not self.origins:
@@ -111,6 +132,7 @@ def _decoded(content: bytes) -> str:
 def _parse_notebook(filename: str, content: bytes, limits: Limits, entry: str) -> Submission:
     from featdojo.evaluator.notebook.cells import Unusable, read_cells
     from featdojo.evaluator.notebook.listing import listing
+    from featdojo.evaluator.notebook.saved import last_score
     from featdojo.evaluator.notebook.slicing import needed_statements
 
     try:
@@ -125,4 +147,5 @@ def _parse_notebook(filename: str, content: bytes, limits: Limits, entry: str) -
             raise Unusable(f"the code that `{entry}` needs is larger than {limits.code_kib:,} KiB.")
     except Unusable as error:
         return Submission(filename, entry=entry, problem=str(error)[:MAX_PROBLEM])
-    return submission
+    score, task = last_score(cells, entry)
+    return replace(submission, saved_score=score, saved_task=task)

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from featdojo.evaluator.judge import Judge
+from featdojo.evaluator.judge import Judge, with_saved_score
 from featdojo.evaluator.result import Result
 from featdojo.evaluator.submission import Submission
 from featdojo.explain import study as studies
@@ -84,7 +84,8 @@ def explain(
         study = studies.study(judge, judged, advance)
         if against and old and old[0].ok:
             study.comparison = compare(judge, against.filename, judged, old)
-    return Explanation(judge.task, submission.filename, judged[0], old[0] if old else None, study)
+    result = with_saved_score(judged[0], submission, judge.task)
+    return Explanation(judge.task, submission.filename, result, old[0] if old else None, study)
 
 
 def _scores(study: studies.Study) -> str:

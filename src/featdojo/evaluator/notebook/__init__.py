@@ -9,4 +9,6 @@
 3. The judge's own calls are walked as one last statement. What that reads, directly or through
    other statements, is needed.
 4. `order` and `wording` refuse what cannot come along, and `listing` writes out the rest.
+
+`saved` reads the last score off the outputs, so that the judge can say when its own differs.
 """

@@ -14,10 +14,7 @@ from featdojo.evaluator.notebook.listing import source_lines
 from featdojo.evaluator.notebook.state import State
 from featdojo.evaluator.notebook.wording import RUN_ALL
 
-_SKIPPED = (
-    "{place} has not been run, though cells below it have: its cell was skipped, or failed before "
-    "it got this far. {which} would change what your functions do. Delete what you do not mean."
-)
+_SKIPPED = "{why}. {which} would change what your functions do. Delete what you do not mean."
 _UNDONE = (
     "{ours} changes `{name}`, but {theirs} stands above it, was run later, and set it again. "
     "Delete the change if you do not mean it."
@@ -33,15 +30,23 @@ _SET_BELOW = (
 
 
 def as_run(cells: list[Cell]) -> tuple[list[Cell], dict[ast.stmt, str]]:
-    """The cells without the statements that the student went past, and where those stand."""
+    """The cells without the statements that the student went past, and what became of those."""
     last = max((number for number, cell in enumerate(cells) if cell.run), default=0)
     skipped = {
-        node: cell.place(node.lineno)
+        node: f"{cell.place(node.lineno)} {_fate(cell, node)}"
         for cell in cells[:last]
         for node in cell.body
         if not cell.run or (node.end_lineno or 0) >= cell.failed_at
     }
     return [replace(c, body=[n for n in c.body if n not in skipped]) for c in cells], skipped
+
+
+def _fate(cell: Cell, node: ast.stmt) -> str:
+    if not cell.run:
+        return "has not been run, though cells below it have"
+    if node.lineno > cell.failed_at:
+        return f"has not been run, since its cell failed at line {cell.failed_at}"
+    return "failed when it was last run, perhaps because it had run before"
 
 
 def check_nothing_skipped(
@@ -50,9 +55,9 @@ def check_nothing_skipped(
     """`ours` are needed from all cells, and `theirs` from what the student has run."""
     if _gist(ours) != _gist(theirs):
         culprits = [skipped[statement.node] for statement in ours if statement.node in skipped]
-        place = next(iter(culprits or skipped.values()))
+        why = next(iter(culprits or skipped.values()))
         which = "It" if culprits else "It, or another such line,"
-        raise Unusable(f"{_SKIPPED.format(place=place, which=which)} {RUN_ALL}")
+        raise Unusable(f"{_SKIPPED.format(why=why, which=which)} {RUN_ALL}")
 
 
 def _gist(statements: list[Statement]) -> tuple[Counter[str], set[str]]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from featdojo.evaluator.notebook import wording
 from featdojo.evaluator.notebook.broken import seemingly_set
-from featdojo.evaluator.notebook.cells import Cell, Unusable
+from featdojo.evaluator.notebook.cells import Cell, Unusable, was_restarted
 from featdojo.evaluator.notebook.flow import Flow
 from featdojo.evaluator.notebook.heap import (
     NOTHING,
@@ -55,7 +55,7 @@ class Notebook:
         self._judge = _judge()
         self._needs: dict[Statement, Need] = {}
         self._passed_over: dict[Statement, str] = {}  # they put data into a function's name
-        self._runs = [cell.run for cell in cells if cell.run]
+        self._runs = [] if was_restarted(cells) else [cell.run for cell in cells if cell.run]
         for cell in cells:
             self._follow(cell)
 
@@ -64,7 +64,7 @@ class Notebook:
             raise Unusable(wording.no_entry(self._entry, self._flow.globals.variables))
         for statement in self._trace():
             if statement.obstacle:
-                raise Unusable(wording.blocked(statement, self._needs, self._entry))
+                raise Unusable(self._blocked(statement))
             if name := self._passed_over.get(statement):
                 raise Unusable(wording.NAME_TAKEN.format(place=statement.place, name=name))
         readers = [self._judge, *self._needs]
@@ -85,7 +85,7 @@ class Notebook:
         """The refusal that these cells would get for using data outside `fit`, if any."""
         for statement in self._trace():
             if statement.obstacle.startswith(wording.GETS_DATA):
-                return wording.blocked(statement, self._needs, self._entry)
+                return self._blocked(statement)
         return ""
 
     def fit_is_a_training_helper(self) -> bool:
@@ -96,6 +96,10 @@ class Notebook:
         self._play_judge(["fit"])
         variables = self._flow.globals.variables.values()
         return not (self._judge.changes or any(c.statement is self._judge for c in variables))
+
+    def _blocked(self, source: Statement) -> str:
+        fits = [thing.function.node for thing in self._function("fit") if thing.function]
+        return wording.blocked(source, self._needs, self._entry, fits)
 
     def _follow(self, cell: Cell) -> None:
         if cell.error:
