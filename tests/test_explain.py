@@ -12,6 +12,7 @@ from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.submission import read_submission
 from featdojo.explain.report import STEPS, explain
 from featdojo.tasks import Level, builtin_tasks
+from featdojo.tasks.spec import Landmarks
 
 RAW = "def features(X): return {'x': X[:, 0], 'y': X[:, 1]}"
 PERFECT = "def features(X): return {'gap': X[:, 0] - X[:, 1]}"
@@ -56,6 +57,13 @@ def test_every_task_is_explained(sandbox, name):
     assert len(steps) == STEPS
     wrong_word = "error" if judge.task.metric.higher_is_better else "score"
     assert all(f"its {wrong_word} is" not in found.evidence for found in explanation.findings)
+
+
+def test_near_the_reference_the_report_says_so_first(sandbox):
+    score = small_judge(sandbox).evaluate(submission(RAW)).score
+    near = small_judge(sandbox, landmarks=Landmarks(score - 0.099, score + 0.001))
+    first = explain(near, submission(RAW)).findings[0]
+    assert "close to the reference" in first.title and "99.0 points" in first.evidence
 
 
 def test_a_staircase_leads_with_a_formula_that_works(sandbox):

@@ -156,6 +156,11 @@ def test_paths_end_where_the_model_ends(seed):
     assert [tree.path(row)[-1].node.index for row in X[:20]] == tree.model.apply(X[:20]).tolist()
 
 
+def test_a_path_says_which_way_a_missing_value_went():
+    tree = Tree(grown(np.array([[1], [2], [3], [4], [np.nan]]), [0, 0, 1, 1, 1], 1), ["a"])
+    assert tree.path([np.nan])[0].reason == 'a is missing, which counts as no to "a ≤ 2.5?"'
+
+
 def test_rules_say_where_missing_values_go():
     X = np.array([[1], [2], [3], [4], [np.nan], [np.nan]])
     rules = [Tree(grown(X, [*y]), ["x"], gappy={0}).rules() for y in ("aabbaa", "aaaabb")]

@@ -115,8 +115,11 @@ class Tree:
 
     def _reason(self, node: Node, value: float, left: bool) -> str:
         name = self.names[node.column]
-        if np.isnan(value) or np.isinf(node.threshold):
+        if np.isinf(node.threshold):
             return f"{name} is {'missing' if np.isnan(value) else 'not missing'}"
+        if np.isnan(value):
+            question = f"{name} ≤ {number(node.threshold)}"
+            return f'{name} is missing, which counts as {"yes" if left else "no"} to "{question}?"'
         shown, threshold = told_apart(value, node.threshold)
         return f"{name} is {shown}, which is {'≤' if left else '>'} {threshold}"
 

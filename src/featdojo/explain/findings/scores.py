@@ -4,6 +4,8 @@ from featdojo.explain.findings.finding import Finding, Found
 from featdojo.explain.study import Study
 from featdojo.explain.wording import score
 
+NEAR_REFERENCE = 95  # points
+
 
 def change(study: Study) -> Found:
     if not (change := study.comparison):
@@ -52,6 +54,19 @@ def standing(study: Study) -> Found:
             "Move on to a harder task. The mistakes that are left may be noise in the labels.",
             "score",
         )
+    elif marks and marks.reference is not None:
+        points = study.task.metric.points(study.score, marks.baseline, [marks.reference])
+        if points >= NEAR_REFERENCE:
+            yield Finding(
+                "standing",
+                90,
+                "You are close to the reference solution",
+                f"It scores {score(marks.reference)}, and you score {score(study.score)}: "
+                f"{points:.1f} points of 100.",
+                "Expect little from the other findings: nobody may be able to fix what they show. "
+                "Polish if you like, or move on to a harder task.",
+                "score",
+            )
 
 
 def noise(study: Study) -> Found:
