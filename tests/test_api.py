@@ -26,6 +26,8 @@ from support import launch_chromium
 import featdojo
 from featdojo import pages
 from featdojo.errors import FeatdojoError
+from featdojo.practice import hints
+from featdojo.tasks import load_task
 
 WEIGHTS = np.array([1.5, -np.pi], dtype="float32")
 TABLE = defaultdict(list, {"a": [2], "b": {1, 2}})
@@ -206,6 +208,16 @@ def test_the_links_of_a_report_stay_inside_its_frame(tmp_path):
 
 def test_a_score_shows_its_points(task):
     assert "Points 0.0 of 100" in task.score(lambda X: X)._repr_html_()
+
+
+def test_hints_come_in_order_and_the_editorial_only_by_its_number(task, kit):
+    *ladder, editorial = hints.read_hints(load_task("diagonal"))
+    for number, complaint in ((2, "one at a time"), (99, "no hint 99"), ("1", "no hint '1'")):
+        with pytest.raises(FeatdojoError, match=complaint):
+            task.hint(number)
+    assert all(hint.text in task.hint() for hint in [*ladder, ladder[-1]])
+    assert "<h3>Hint 1 of" in task.hint(1)._repr_html_()
+    assert editorial.text in task.hint(len(ladder) + 1)
 
 
 def test_import_is_light():

@@ -17,20 +17,21 @@ if TYPE_CHECKING:
     from featdojo.explain.report import Explanation
 
 
-class Statement(str):
-    _folder: Path
-
-    @classmethod
-    def of(cls, task: Task) -> Self:
-        file = task.statement
-        statement = cls(
-            file.read_text("utf-8-sig", "replace") if file.is_file() else task.spec.title
-        )
-        statement._folder = file.parent
-        return statement
+class Markdown(str):
+    _folder: Path | None = None  # where its pictures are
 
     def _repr_html_(self) -> str:
         return str(pages.markdown(self, self._folder))
+
+
+class Statement(Markdown):
+    @classmethod
+    def of(cls, task: Task) -> Self:
+        file = task.statement
+        text = file.read_text("utf-8-sig", "replace") if file.is_file() else task.spec.title
+        statement = cls(text)
+        statement._folder = file.parent
+        return statement
 
 
 class Score:

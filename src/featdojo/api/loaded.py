@@ -11,11 +11,12 @@ from types import FrameType
 from typing import Any, TypeVar
 
 from featdojo.api.capture import capture
-from featdojo.api.display import Report, Score, Statement, without_traceback
+from featdojo.api.display import Markdown, Report, Score, Statement, without_traceback
+from featdojo.errors import FeatdojoError
 from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.sandbox.launcher import Sandbox
 from featdojo.evaluator.submission import Submission, read_submission
-from featdojo.practice import history
+from featdojo.practice import hints, history
 from featdojo.practice.store import StoreError
 from featdojo.tasks import Task, load_task
 from featdojo.tasks.splits import load_data
@@ -70,6 +71,32 @@ class LoadedTask:
             old = None if against is None else self._submission(against, entry, caller)
             explanation = explain(judge, submission, against=old)
             return self._recorded(Report(self._task, submission, explanation))
+
+    def hint(self, number: int | None = None) -> Markdown:
+        """The next hint, or the one with this number. They are those of `featdojo hint`.
+
+        The editorial opens only by its number, so that running all cells again cannot reveal it.
+        """
+        ladder = hints.read_hints(self._task)
+        count = sum(not hint.is_editorial for hint in ladder)
+        if not ladder:
+            return Markdown(f"{self.name} has no hints. `task.explain` suggests what to try next.")
+        with without_traceback(), contextlib.suppress(StoreError):  # numbers work without a store
+            if number is not None and (type(number) is not int or not 0 < number <= len(ladder)):
+                raise FeatdojoError(f"There is no hint {number!r}. Choose 1 to {len(ladder)}.")
+            seen = hints.seen(self._task)
+            number = number or min(seen + 1, count)
+            hints.open_hint(self._task, number, seen)
+        number = number or min(1, count)
+        parts = []
+        if number:
+            hint = ladder[number - 1]
+            title = hint.title if hint.is_editorial else f"Hint {number} of {count}: {hint.title}"
+            parts += [f"### {title.removesuffix(': ')}", hint.text]
+        if number < len(ladder):
+            following = "hint" if number < count else "step, the editorial, gives the solution away"
+            parts.append(f"The next {following}: `task.hint({number + 1})`")
+        return Markdown("\n\n".join(parts))
 
     def _recorded(self, run: Run) -> Run:
         try:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from featdojo.errors import FeatdojoError
 from featdojo.practice import store
 from featdojo.tasks import Task
 
@@ -45,6 +46,16 @@ def seen(task: Task) -> int:
         query = "SELECT CAST(seen AS INTEGER) FROM hints WHERE task = ?"
         row = database.execute(query, [store.task_key(task)]).fetchone()
     return max(0, row[0] or 0) if row else 0
+
+
+def open_hint(task: Task, number: int, seen: int) -> int:
+    """Remember that this hint was opened, unless that would skip one."""
+    if number > seen + 1:
+        mark_seen(task, seen)  # where nothing can be remembered, any hint may be opened
+        raise FeatdojoError(f"Hints come one at a time, and your next one is hint {seen + 1}.")
+    if number > seen:
+        mark_seen(task, number)
+    return number
 
 
 def mark_seen(task: Task, count: int) -> None:

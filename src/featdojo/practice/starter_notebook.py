@@ -64,11 +64,13 @@ FEATURES_TEXT = """
     Change this cell, run it, and score again. The judge runs only your functions and what they
     use, so plot and experiment in other cells as you like. To learn something from the training
     data, such as a mean or a PCA, write `def fit(X):` and keep it in a global variable.
-"""
+    {hint}"""
+HINT_TEXT = "\nStuck? Run `task.hint()` in a new cell."
 HAND_IN_TEXT = """
     ## Hand it in
 
-    Save this notebook (on Colab: File, Download, Download .ipynb). It is a submission as it is:
+    Before you hand in, choose Restart and Run All, save, and score the file (on Colab: File,
+    Download, Download .ipynb). The notebook is a submission as it is:
 
         featdojo score {name} notebook.ipynb
         featdojo check {name} notebook.ipynb --show-code
@@ -93,7 +95,7 @@ def notebook_bytes(
         ("code", _fill(LOAD, name=_literal(name))),
         ("markdown", "## Look at the data"),
         ("code", plot_code(task, train)),
-        ("markdown", _fill(FEATURES_TEXT)),
+        ("markdown", _fill(FEATURES_TEXT, hint=HINT_TEXT if task.is_builtin else "")),
         ("code", _source(task, starter)),
         ("code", "task.score(features)"),
         ("markdown", "## Why this score?"),

@@ -53,6 +53,12 @@ SAMPLES = """
 
 
 def plot_code(task: Task, train: Split) -> str:
+    """As a function, so that its variables cannot get mixed up with the student's."""
+    body = textwrap.indent(_plot(task, train).strip(), "    ")
+    return f"def plot_data():\n{body}\n\n\nplot_data()"
+
+
+def _plot(task: Task, train: Split) -> str:
     y = "y_train[:, 0]" if task.spec.targets else "y_train"
     shape = train.X.shape[1:]
     width = train.X.size // len(train)
