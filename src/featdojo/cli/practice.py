@@ -136,7 +136,10 @@ def hint(task_name: str, number: int | None, reread: bool) -> None:
     try:
         seen = min(hints.seen(task), len(ladder))
         wanted = number or min(seen + 1, len(ladder))
-        shown = list(range(1, seen + 1)) if reread and not number else [_open(task, wanted, seen)]
+        if reread and not number:
+            shown = list(range(1, seen + 1))
+        else:
+            shown = [hints.open_hint(task, wanted, seen)]
         following = command if shown and shown[-1] >= seen else ""
     except StoreError as error:
         say(f"Warning: hints are not remembered. {error}\n", err=True, fg="yellow")
@@ -152,15 +155,6 @@ def hint(task_name: str, number: int | None, reread: bool) -> None:
         say(f"Next is the editorial, which gives the solution away: {following}", dim=True)
     elif following:
         say(f"Try that first. For the next hint: {following}", dim=True)
-
-
-def _open(task: Task, number: int, seen: int) -> int:
-    if number > seen + 1:
-        hints.mark_seen(task, seen)  # where nothing can be remembered, any hint may be opened
-        raise FeatdojoError(f"Hints come one at a time, and your next one is hint {seen + 1}.")
-    if number > seen:
-        hints.mark_seen(task, number)
-    return number
 
 
 def _say_hint(task: Task, ladder: list[hints.Hint], number: int) -> None:
