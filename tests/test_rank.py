@@ -189,3 +189,34 @@ def test_a_damaged_ranking_is_refused(ranked, kit, damage, cause):
 def test_a_ranking_of_format_1_still_opens(kit):
     board = kit.json("board", ROOT / "tests" / "data" / "ranking_format_1.json")
     assert [(e["rank"], e["name"]) for e in board["entries"]] == [(1, "ana"), (None, "dan")]
+
+
+def test_entries_run_while_scikit_learn_loads_but_never_more_than_the_jobs(kit):
+    """The import is held up until more entries have started than there are jobs."""
+    kit.write(
+        "site/sitecustomize.py",
+        """
+        import os, sys, time
+        class Slow:
+            def find_spec(self, name, *_):
+                while name == "sklearn" and len(os.listdir(os.environ["STARTED"])) < 4:
+                    time.sleep(0.01)
+        sys.meta_path.insert(0, Slow())
+        """,
+    )
+    (started := kit.folder / "started").mkdir()
+    (busy := kit.folder / "busy").mkdir()
+    for number in range(5):
+        kit.write(
+            f"class/{number}.py",
+            f"""
+            import os, time
+            os.mkdir("{started}/{number}"), os.mkdir("{busy}/{number}"), time.sleep(0.05)
+            print(len(os.listdir("{busy}"))), os.rmdir("{busy}/{number}")
+            features = abs
+            """,
+        )
+    env = {"PYTHONPATH": str(kit.folder / "site"), "STARTED": str(started)}
+    env |= {"FEATDOJO_SANDBOX": "off"}  # so that the entries can leave their marks
+    entries = kit.json("rank", "diagonal", "class", "--trust", "--jobs", 2, env=env)["entries"]
+    assert len(entries) == 5 and all(int(entry["output"]) <= 2 for entry in entries)

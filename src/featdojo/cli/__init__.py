@@ -29,10 +29,17 @@ class _CtrlC:
             sys.__unraisablehook__(lost)
 
 
+def _tune() -> None:
+    """Loading the libraries is most of a short command. None of this changes a number."""
+    gc.set_threshold(50_000)  # at 700, the collector takes a fifth of that time
+    sys.setswitchinterval(0.0005)  # threads that talk to submissions get a word in meanwhile
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # idle BLAS threads sleep, and not spin
+
+
 def main() -> NoReturn:
     try:
         ctrl_c = _CtrlC()
-        gc.set_threshold(50_000)  # at 700, the collector takes a fifth of the time of imports
+        _tune()
         from featdojo.cli.commands import run
 
         status = run(lambda: ctrl_c.pressed)

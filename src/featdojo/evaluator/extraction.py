@@ -31,6 +31,12 @@ class Extraction:
     saw_test: bool = False  # if so, the rejection is for the coach only, as are `sealed_warnings`
     sealed_warnings: list[str] = field(default_factory=list)
 
+    @property
+    def size(self) -> int:
+        """The bytes of all matrices."""
+        distinct = {matrix for splits in self.matrices.values() for matrix in splits.values()}
+        return sum(matrix.values.nbytes for matrix in distinct)
+
 
 def extract(sandbox: Sandbox, task: Task, data: TaskData, submission: Submission) -> Extraction:
     extraction = Extraction()

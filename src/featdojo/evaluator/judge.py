@@ -17,12 +17,19 @@ from featdojo.evaluator.result import SEALED_MESSAGE, Fault, LevelResult, Proven
 from featdojo.evaluator.sandbox.launcher import Sandbox
 from featdojo.evaluator.signature import column_signatures
 from featdojo.evaluator.submission import Submission
-from featdojo.evaluator.threads import core_count, in_background, in_parallel, outcome
+from featdojo.evaluator.threads import (
+    core_count,
+    in_background,
+    in_parallel,
+    outcome,
+    standing_aside,
+)
 from featdojo.evaluator.verdict import Rejected, Verdict
 from featdojo.tasks import Level, Task
 from featdojo.tasks.splits import SplitName, TaskData
 
 LEVELS_AT_ONCE = 2  # each holds a copy of the matrix while it is fitted
+HELD_BYTES = 8 << 20  # of matrices, for each submission that runs ahead of its turn
 
 
 class BaseJudge(ABC):
@@ -110,9 +117,13 @@ class Judge(BaseJudge):
         self, submission: Submission
     ) -> tuple[Result, Extraction, dict[str, models.Fitted]]:
         """Judge without the cache, and hand back the matrices and each level's model as well."""
+        # scikit-learn takes a second to load. Submissions run meanwhile, on the other cores.
         running = in_background(self._extract, submission)
-        models.make_estimator(self.task.levels[0])  # scikit-learn loads while the submission runs
+        loaded = models.try_to_load(self.task.levels[0])
         extraction = outcome(running)
+        if not loaded and extraction.size < HELD_BYTES:
+            with standing_aside():
+                models.make_estimator(self.task.levels[0])
         fitted = {} if extraction.rejection else self._fit(extraction)
         return self._result(submission, extraction, fitted), extraction, fitted
 

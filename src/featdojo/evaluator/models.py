@@ -1,5 +1,6 @@
 """The fixed models: scikit-learn's own estimators and metrics, imported late."""
 
+import functools
 import importlib
 import threading
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from featdojo.tasks.spec import ESTIMATORS
 from featdojo.tasks.splits import SplitName, TaskData
 from featdojo.tasks.storage import Array
 
-_importing = threading.Lock()  # scikit-learn's import cycles are not safe from two threads
+_importing = threading.RLock()  # scikit-learn's import cycles are not safe from two threads
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,21 @@ class Fitted:
     scores: dict[SplitName, float]
 
 
+@functools.cache
 def _sklearn(module: str, name: str) -> Any:
     with _importing:
         return getattr(importlib.import_module(module), name)
+
+
+def try_to_load(level: Level) -> bool:
+    """Import the level's estimator, unless another thread is importing just now."""
+    if not _importing.acquire(blocking=False):
+        return False
+    try:
+        make_estimator(level)
+    finally:
+        _importing.release()
+    return True
 
 
 def make_estimator(level: Level) -> Any:

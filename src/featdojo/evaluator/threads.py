@@ -4,9 +4,11 @@ The caller only ever waits in short steps, since on Windows Ctrl-C interrupts ne
 lock. After Ctrl-C it closes the sandbox, which ends what the threads are waiting for.
 """
 
+import contextlib
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from itertools import islice
 from typing import TypeVar
 
@@ -14,6 +16,9 @@ In = TypeVar("In")
 Out = TypeVar("Out")
 
 STEP_SECONDS = 0.2
+AHEAD = 12
+
+_thread = threading.local()
 
 
 def core_count() -> int:
@@ -37,15 +42,36 @@ def in_parallel(
     work: Callable[[In], Out], items: Iterable[In], jobs: int
 ) -> Iterator[tuple[int, Out]]:
     """Each item's position and outcome, as they finish. Only a few items are taken ahead."""
-    pool, waiting = ThreadPoolExecutor(jobs), enumerate(items)
+    seats, stopped = threading.Semaphore(jobs), threading.Event()
+
+    def in_turn(item: In) -> Out:
+        with seats:
+            if stopped.is_set():
+                raise CancelledError
+            _thread.seats = seats
+            return work(item)
+
+    pool, waiting = ThreadPoolExecutor(jobs + AHEAD), enumerate(items)
     running: dict[Future[Out], int] = {}
     try:
         while True:
-            for position, item in islice(waiting, 2 * jobs - len(running)):
-                running[pool.submit(work, item)] = position
+            for position, item in islice(waiting, jobs + AHEAD - len(running)):
+                running[pool.submit(in_turn, item)] = position
             if not running:
                 return
             for future in wait(running, STEP_SECONDS, FIRST_COMPLETED).done:
                 yield running.pop(future), future.result()
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        stopped.set()
+        pool.shutdown(wait=False)
+
+
+@contextlib.contextmanager
+def standing_aside() -> Iterator[None]:
+    """For a job of `in_parallel` that only waits: the next item may start meanwhile."""
+    seats = getattr(_thread, "seats", None) or threading.Semaphore(0)
+    seats.release()
+    try:
+        yield
+    finally:
+        seats.acquire()

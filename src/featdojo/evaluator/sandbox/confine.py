@@ -48,9 +48,9 @@ def confine(policy: Policy, budget: Budget, folder: Path, keep: list[int]) -> No
     _die_with(policy.server)
     _set_limits(budget)
     _prctl(_PR_SET_NO_NEW_PRIVS, 1)
-    highest = max(map(int, os.listdir("/proc/self/fd")))
+    slots = int(Path("/proc/self/status").read_bytes().split(b"\nFDSize:")[1].split()[0])
     landlock.restrict([*policy.readable, *own])
-    _close_descriptors(highest, keep=[*keep, *(rule.descriptor for rule in own)])
+    _close_descriptors(slots, keep=[*keep, *(rule.descriptor for rule in own)])
     _lower(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
     seccomp.load_filter(policy.syscall_filter)
 
@@ -59,8 +59,8 @@ def _prctl(option: int, value: int) -> None:
     checked(libc.prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0))))
 
 
-def _close_descriptors(highest: int, keep: list[int]) -> None:
-    for below, above in itertools.pairwise([2, *sorted(keep), highest + 1]):
+def _close_descriptors(slots: int, keep: list[int]) -> None:
+    for below, above in itertools.pairwise([2, *sorted(keep), slots]):
         os.closerange(below + 1, above)
 
 

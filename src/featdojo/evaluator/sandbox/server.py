@@ -34,8 +34,10 @@ def main(root: str, *private: str) -> NoReturn:
         with contextlib.suppress(ConnectionError):
             policy, report = _examine(Path(root), private)
             judge.send(json.dumps(report).encode())
-            while policy and _answer(judge, policy, children):
-                pass
+            if policy:
+                _import([])
+                while _answer(judge, policy, children):
+                    pass
     except Exception:
         traceback.print_exc()
     finally:
@@ -81,9 +83,8 @@ def _answer(judge: socket.socket, policy: Policy, children: set[int]) -> bool:
         return False
     request = json.loads(message)
     reply: Any = None
-    if "libraries" in request:
-        _import(request["libraries"])
     if "folder" in request:
+        _import(request["libraries"])
         reply = _fork(policy, Budget(**request["budget"]), Path(request["folder"]), pipes)
         children.add(reply)
     if "reap" in request:
