@@ -26,6 +26,7 @@ _WORD_OR_SIGN = re.compile(r"\d++\.\d++|\w++|[#=*]++|\r?\n|\r|\S")
 _HELP = re.compile(r"[\w.*]++\?\??\s*$")
 _COLOUR = re.compile(r"\x1b\[[\d;]*+m")
 _ARROW = re.compile(r"^-*+> *+(\d{1,7})\b(.*)", re.MULTILINE)  # in a traceback: "----> 3 K = f()"
+_SCORE = re.compile(r"^Score (-?\d{1,30}\.\d{4}) \([^\n]{1,60} on validation", re.MULTILINE)
 _QUOTE_OR_BRACKET = re.compile(r"""\\.?|'''|\"\"\"|['"#()\[\]{}]""")
 
 
@@ -46,7 +47,7 @@ class Cell:
     error: tuple[int, str] | None = None  # the line and the complaint, if it is no Python
     run: int = 0  # the execution count, or 0 if it has not been run
     failed_at: int = sys.maxsize  # the line at which an error ended that run
-    outputs: bytes = b"[]"  # as saved, in JSON
+    score: str = ""  # the validation score that its outputs show, if they show just one
 
     def place(self, line: int) -> str:
         return f"{self.label}, line {line}" if self.label else f"line {line}"
@@ -77,9 +78,15 @@ class _StoredCell(msgspec.Struct):
     outputs: msgspec.Raw = msgspec.Raw(b"[]")  # a damaged output is no reason to refuse the code
 
 
+class _StoredData(msgspec.Struct):
+    text: str | list[str] = msgspec.field(name="text/plain", default="")
+
+
 class _StoredOutput(msgspec.Struct):
     output_type: str  # required, so that a file cannot hold millions of empty outputs
     traceback: tuple[str, ...] = ()
+    text: str | list[str] = ""  # what was printed
+    data: _StoredData | None = None
 
 
 class _StoredNotebook(msgspec.Struct):
@@ -124,9 +131,11 @@ def _check_size(sources: list[str], code_bytes: int) -> None:
 
 
 def _as_run(cell: Cell, stored: _StoredCell) -> Cell:
-    cell = replace(cell, run=max(0, stored.execution_count or 0), outputs=bytes(stored.outputs))
+    cell = replace(cell, run=max(0, stored.execution_count or 0))
     with contextlib.suppress(ValueError, RecursionError, msgspec.DecodeError):
         outputs = msgspec.json.decode(stored.outputs, type=list[_StoredOutput])
+        scores = _SCORE.findall("\n".join("".join((out.data or out).text) for out in outputs))
+        cell = replace(cell, score=scores[0] if len(scores) == 1 else "")
         traceback = _COLOUR.sub("", "\n".join(line for out in outputs for line in out.traceback))
         # Of chained errors, the last is the one that starts in the cell.
         if arrow := _ARROW.search(traceback.rpartition("(most recent call last)")[2]):

@@ -4,23 +4,8 @@ Cells that were edited, deleted or run twice leave no other trace in the file.
 """
 
 import ast
-import re
-
-import msgspec
 
 from featdojo.evaluator.notebook.cells import Cell, was_restarted
-
-_SCORE = re.compile(r"^Score (-?\d{1,30}\.\d{4}) \([^\n]{1,60} on validation", re.MULTILINE)
-
-
-class _Data(msgspec.Struct):
-    text: str | list[str] = msgspec.field(name="text/plain", default="")
-
-
-class _Output(msgspec.Struct):
-    output_type: str
-    text: str | list[str] = ""  # what was printed
-    data: _Data | None = None
 
 
 def last_score(cells: list[Cell], entry: str) -> tuple[str, str]:
@@ -44,9 +29,8 @@ def last_score(cells: list[Cell], entry: str) -> tuple[str, str]:
     cell, task = scorings[-1]
     # Among several runs of one cell, as in a loop, nobody can tell whose score is shown.
     (node, *others) = [node for node in cell.body for _ in judge_calls(node)]
-    shown = _SCORE.findall(_text(cell))
     is_plain = not others and isinstance(node, ast.Expr | ast.Assign)
-    return (shown[0], task) if is_plain and len(shown) == 1 else ("", "")
+    return (cell.score, task) if is_plain and cell.score else ("", "")
 
 
 def judge_calls(node: ast.AST) -> list[tuple[str, str]]:
@@ -57,11 +41,3 @@ def judge_calls(node: ast.AST) -> list[tuple[str, str]]:
             case ast.Call(ast.Attribute(owner, "score" | "explain"), [scored]):
                 calls.append((getattr(owner, "id", ""), getattr(scored, "id", "")))
     return calls
-
-
-def _text(cell: Cell) -> str:
-    try:
-        outputs = msgspec.json.decode(cell.outputs, type=list[_Output])
-    except (ValueError, RecursionError, msgspec.DecodeError):
-        return ""
-    return "\n".join("".join(out.data.text if out.data else out.text) for out in outputs)
