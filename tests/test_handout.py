@@ -164,3 +164,8 @@ def test_without_a_sandbox_its_starter_is_not_run(kit, files):
     assert not trace.exists()
     kit.run("check", "t.featdojo", "t/solution.py", env={"FEATDOJO_SANDBOX": "off"})
     assert trace.exists()  # the student's own copy, at the student's own word
+
+
+def test_a_handout_that_is_not_there_is_called_missing(tmp_path):
+    with pytest.raises(FeatdojoError, match="There is no file"):
+        load_task(tmp_path / "loans.featdojo")

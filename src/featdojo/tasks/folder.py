@@ -93,9 +93,12 @@ def load_task(name_or_path: str | Path) -> Task:
     if not is_folder:
         handouts = [file.name for file in Path().glob(f"*{HANDOUT_SUFFIX}")]
         meant = name + HANDOUT_SUFFIX if name + HANDOUT_SUFFIX in handouts else name
+        close = did_you_mean(meant, [*_builtin_names(), *handouts])
+        if path.suffix.lower() == HANDOUT_SUFFIX:
+            raise FeatdojoError(f'There is no file "{name}" here.{close} Check your folder.')
         raise FeatdojoError(
             f'"{name}" is neither a built-in task nor a folder with a task.toml, nor a '
-            f"{HANDOUT_SUFFIX} file.{did_you_mean(meant, [*_builtin_names(), *handouts])} "
+            f"{HANDOUT_SUFFIX} file.{close} "
             "`featdojo tasks` lists the built-in tasks."
         )
     folder = path.resolve()
