@@ -6,6 +6,7 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
+import sklearn
 from support import launch_chromium, make_judge, submission
 
 from featdojo.evaluator.judge import Judge
@@ -80,7 +81,13 @@ def test_a_staircase_leads_with_a_formula_that_works(sandbox):
         ("X[:, 0] > 0.5", "underfitting", "is really"),
         ("np.ones((len(X), 3))", "no signal", "No column varies"),
         ("np.full(len(X), np.nan)", "no signal", "No column varies"),
-        ("(X[:, 0] - X[:, 1]) * 1e-9", "no signal", "found no place to cut"),
+        ("X[:, 0] - X[:, 1] + 1.7e9", "no signal", "found no place to cut"),
+        pytest.param(
+            *("(X[:, 0] - X[:, 1]) * 1e-9", "no signal", "found no place to cut"),
+            marks=pytest.mark.skipif(
+                sklearn.__version__.startswith(("1.6.", "1.7.")), reason="their trees do cut there"
+            ),
+        ),
         ("X[:, 0] > X[:, 1]", "standing", "A perfect score"),
         ("np.where(X > 0.7, np.nan, X * 1e38)", "mainstay", "(or missing)"),
         ("np.column_stack([X, np.exp(X[:, 0])])", "twins", "“column 0”, “column 2”"),
