@@ -88,8 +88,9 @@ def _unpadded(content: bytes, separator: bytes) -> bytes:
         padding = b' +(?=")'
     else:
         return content
-    cell = rb'(?:"(?:[^"]++|"")*+")?[^\n%b]*+[\n%b]' % (separator, separator)
-    clean_run = rb"(?:%b)?(%b(?:(?!%b)%b)*+)" % (padding, cell, padding, cell)
+    # No `(...)*+`, which Python 3.11.2 (Debian 12) gets wrong. Short runs bound the memory instead.
+    cell = rb'(?:"(?>[^"]*+(?:""[^"]*+)*)")?[^\n%b]*+[\n%b]' % (separator, separator)
+    clean_run = rb"(?:%b)?(%b(?:(?!%b)%b){0,1000})" % (padding, cell, padding, cell)
     return b"".join(re.findall(clean_run, content))
 
 
