@@ -1,4 +1,4 @@
-"""Writing a new task's folder or a handout: all of it, or nothing."""
+"""Writing a new task's folder: all of it, or nothing."""
 
 import contextlib
 import tempfile
@@ -35,14 +35,6 @@ def new_folder(folder: Path) -> Iterator[Path]:
         else:
             folder.parent.mkdir(parents=True, exist_ok=True)
             draft.rename(folder)
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    """An earlier file stays whole until the new one is. Unlike the kit's state, all may read it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with _scratch(path.parent, path) as scratch:
-        (scratch / path.name).write_bytes(content)
-        (scratch / path.name).replace(path)
 
 
 @contextlib.contextmanager

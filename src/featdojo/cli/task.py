@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from featdojo.authoring.outcome import outcome_file, remember, verify_warning
+from featdojo.cli.files import write_output
 from featdojo.cli.options import json_option, task_argument
 from featdojo.cli.output import say, say_json, say_table
 from featdojo.cli.task_new import new
@@ -88,7 +89,6 @@ def export(task_name: str, out: Path) -> None:
     """
     from rich.filesize import decimal
 
-    from featdojo.authoring.writing import replace_file
     from featdojo.evaluator.sandbox.launcher import Sandbox
 
     chosen = _load_whole_task(task_name)
@@ -104,7 +104,7 @@ def export(task_name: str, out: Path) -> None:
 
         landmarks = judge_landmarks(Judge(chosen, load_data(chosen), sandbox))
     content = handout_bytes(chosen, landmarks)
-    replace_file(out, content)
+    write_output(out, content)
     reference = "" if landmarks.reference is None else f", reference {landmarks.reference:.4f}"
     say(f"Wrote {out} ({decimal(len(content))}).", bold=True)
     say(f"It shows these validation scores: baseline {landmarks.baseline:.4f}{reference}.")
