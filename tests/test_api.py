@@ -276,6 +276,7 @@ def kernel(request, tmp_path, monkeypatch):
     monkeypatch.setenv("FEATDOJO_SANDBOX", request.param)
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
     client = NotebookClient(nbformat.v4.new_notebook(), allow_errors=True, timeout=120)
+    client.coalesce_streams = True  # a kernel may send one printed line in several pieces
     with client.setup_kernel(cwd=tmp_path):
         kernel = Kernel(client)
         kernel.run("import json, featdojo, numpy as np\ntask = featdojo.load('diagonal')")
