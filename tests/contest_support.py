@@ -17,7 +17,7 @@ from click.testing import CliRunner
 from support import SECRET, Kit
 
 from featdojo.cli.commands import featdojo
-from featdojo.contest import entering, roster
+from featdojo.contest import intake, roster
 from featdojo.contest.create import create_contest
 from featdojo.contest.folder import Contest
 from featdojo.contest.judging import judge_waiting
@@ -71,7 +71,7 @@ class Round:
 def hand_in(contest, name, code, task="diagonal", at=None):
     who = roster.by_name(contest, name)
     content, received = code.encode(), at or time.time()
-    return entering.submit(contest, who, task, "solution.py", content, "features", received).id
+    return intake.submit(contest, who, task, "solution.py", content, "features", received).id
 
 
 def judge_all(contest, sandbox):

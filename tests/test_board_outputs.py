@@ -20,7 +20,7 @@ from featdojo.evaluator.verdict import Verdict
 from featdojo.leaderboard.columns import public_reason
 from featdojo.leaderboard.exports import board_csv, board_json, board_markdown
 from featdojo.leaderboard.feedback import debrief_page, feedback_pages, file_names
-from featdojo.leaderboard.honest import with_honest_ranks
+from featdojo.leaderboard.intervals import with_intervals
 from featdojo.leaderboard.page import board_html, board_page
 from featdojo.leaderboard.standings import standings
 from featdojo.text import one_line
@@ -52,7 +52,7 @@ def hostile():
         for name, result in part.results.items()
     }
     results["=failed <b>"] = failed(Verdict.INVALID, fault=Fault(f"so {text}"), message=text)
-    return with_honest_ranks(standings([replace(part, results=results)]), select=2)
+    return with_intervals(standings([replace(part, results=results)]), select=2)
 
 
 @pytest.fixture(scope="module")
@@ -151,7 +151,7 @@ def test_nothing_sealed_reaches_anyone_but_the_coach():
     sealed = Sealed(Fault("ValueError: LEAK"), "LEAK", ("LEAK",))
     part = simulated({"ana": 0.9})
     results = {"ana": changed(part.results["ana"], sealed=sealed), "dan": failed(sealed=sealed)}
-    board = with_honest_ranks(standings([replace(part, results=results)]))
+    board = with_intervals(standings([replace(part, results=results)]))
     public = [debrief_page(board), board_markdown(board), board_csv(board), board_json(board)]
     assert "LEAK" not in str([public, list(feedback_pages(board))])
     assert "LEAK" in str(board_json(board, for_coach=True))
@@ -172,7 +172,7 @@ def test_every_format_names_the_split_and_the_cautions(capsys):
 def test_the_terminal_table_fits(width, capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", str(width))
     part = simulated({f"Maria Antonescu {i}": 0.8 for i in range(12)})
-    say_board(with_honest_ranks(standings([part]), select=4))
+    say_board(with_intervals(standings([part]), select=4))
     printed = capsys.readouterr().out
     assert max(map(len, printed.splitlines())) <= width
     assert "too close" in printed and ("depth20" in printed) == (width == 160)
@@ -191,7 +191,7 @@ def test_a_contest_can_include_the_board_with_a_column_of_its_own():
 def test_the_page_sorts_and_requests_nothing(browser, tmp_path):
     part = simulated({"team 10": 9.0, "zoe": 5.0, "team 9": 11.0}, task=DIABETES, landmarks=[20])
     part = replace(part, results={"ana": failed(), **part.results})
-    page, events = opened(browser, tmp_path, board_page(with_honest_ranks(standings([part]))))
+    page, events = opened(browser, tmp_path, board_page(with_intervals(standings([part]))))
 
     def after_click(heading):
         page.get_by_role("button", name=heading).click()

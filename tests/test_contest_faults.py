@@ -56,7 +56,7 @@ def test_a_damaged_lock_says_what_to_do(round_):
     with (
         round_.open() as contest,
         pytest.raises(FeatdojoError, match="delete it"),
-        judging.judges_seat(contest),
+        judging.judging_lock(contest),
     ):
         pass
 

@@ -15,7 +15,7 @@ from support import submission
 
 from featdojo.contest import (
     boards,
-    entering,
+    intake,
     judging,
     notices,
     queue,
@@ -89,7 +89,7 @@ def test_the_quota_is_per_task_and_refunds_count(contest):
     with pytest.raises(Refused, match="all 4 submissions"):
         hand_in(contest, "ana", tilted(5))
     hand_in(contest, "ana", tilted(5), "rings")
-    entering.refund(contest, submissions.find(contest, numbers[0]), "power cut")
+    intake.refund(contest, submissions.find(contest, numbers[0]), "power cut")
     hand_in(contest, "ana", tilted(5))
     assert "power cut" in notices.audit_log(contest)[-1].text
 
@@ -101,7 +101,7 @@ def test_a_judge_error_is_free_and_a_rejudge_scores_it(contest, sandbox, monkeyp
         assert broken.isolation.name
     judge_all(contest, broken)
     assert submissions.find(contest, number).verdict == "judge_error"
-    assert entering.attempts_left(contest, ana, "diagonal") == 4
+    assert intake.attempts_left(contest, ana, "diagonal") == 4
     assert str(number) in boards.cautions(contest)[-1]
     assert rejudge.begin(contest, failed=True) == 1
     judge_all(contest, sandbox)
@@ -113,21 +113,21 @@ def test_the_pick_or_else_the_best_public_entry_is_final(contest, sandbox):
     ana = roster.by_name(contest, "ana")
     weak, strong, crash = (hand_in(contest, "ana", c) for c in (tilted(0.9), tilted(1), "1 / 0"))
     bens = hand_in(contest, "ben", tilted(0.97))
-    entering.pick(contest, ana, crash, True, time.time())  # allowed while its verdict is open
+    intake.pick(contest, ana, crash, True, time.time())  # allowed while its verdict is open
     judge_all(contest, sandbox)
     assert ranks(boards.final_board(contest)) == [("ana", 1), ("ben", 2), ("cy", None)]
-    entering.pick(contest, ana, weak, True, time.time())
-    entering.pick(contest, ana, strong, False, time.time())  # it was not the pick
+    intake.pick(contest, ana, weak, True, time.time())
+    intake.pick(contest, ana, strong, False, time.time())  # it was not the pick
     final = boards.final_board(contest)
     assert ranks(final)[:2] == [("ben", 1), ("ana", 2)]
     assert final.extra["Movement"] == {"ben": 1, "ana": -1}
     assert ranks(boards.live_board(contest, unfrozen=True))[0] == ("ana", 1)
     with pytest.raises(NotFound):
-        entering.pick(contest, ana, bens, True, time.time())
+        intake.pick(contest, ana, bens, True, time.time())
     with pytest.raises(Refused, match="no score"):
-        entering.pick(contest, ana, crash, True, time.time())
+        intake.pick(contest, ana, crash, True, time.time())
     with pytest.raises(Refused, match="ended"):
-        entering.pick(contest, ana, strong, True, contest.settings.end.timestamp())
+        intake.pick(contest, ana, strong, True, contest.settings.end.timestamp())
 
 
 def test_after_the_freeze_nothing_moves_but_ones_own_scores(contest, sandbox):
@@ -253,10 +253,10 @@ def test_a_dropped_task_holds_nothing_up(round_, contest, sandbox):
 def test_collected_files_find_their_owner_but_namesakes_are_not_merged(contest):
     files = [(f"Ben_{n}_assignsubmission_file_", submission(tilted(n))) for n in (1, 2)]
     with pytest.raises(Refused, match="one person or several"):
-        entering.add_collected(contest, "diagonal", files)
-    entering.add_collected(contest, "diagonal", files[:1])
+        intake.add_collected(contest, "diagonal", files)
+    intake.add_collected(contest, "diagonal", files[:1])
     assert [record.name for record in submissions.listing(contest)] == ["ben"]
-    _, codes = entering.add_collected(contest, "rings", [("dan\tö", files[0][1])], join=True)
+    _, codes = intake.add_collected(contest, "rings", [("dan\tö", files[0][1])], join=True)
     assert list(codes) == [submissions.listing(contest)[-1].name] == ["dan ö"]
 
 

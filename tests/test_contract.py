@@ -12,7 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 from support import altered, make_judge, submission
 
 from featdojo.evaluator.judge import Judge
-from featdojo.evaluator.models import metric_score
+from featdojo.evaluator.scoring import metric_score
 from featdojo.tasks import Level, load_task
 from featdojo.tasks.splits import TaskData
 from featdojo.tasks.storage import Split
@@ -273,4 +273,4 @@ def test_the_metric_is_roc_auc_score_to_the_last_bit(counts, kind):
     truth = np.repeat([0, 0, 1, 1, 0, 1], [*counts, 1, 1]).astype(kind)
     predicted = np.repeat([0, 1, 0, 1, 1, 1], [*counts, 1, 1]).astype(kind)
     for guess in (predicted, np.zeros_like(truth), np.ones_like(truth)):
-        assert metric_score(load_task("diagonal"), truth, guess) == roc_auc_score(truth, guess)
+        assert metric_score(load_task("diagonal").spec, truth, guess) == roc_auc_score(truth, guess)

@@ -14,11 +14,11 @@ from support import make_judge, submission
 
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator.judge import Judge
-from featdojo.leaderboard import honest
+from featdojo.leaderboard import intervals
 from featdojo.leaderboard.combine import combine
 from featdojo.leaderboard.debrief import debriefs
 from featdojo.leaderboard.exports import board_csv, board_markdown
-from featdojo.leaderboard.honest import with_honest_ranks
+from featdojo.leaderboard.intervals import with_intervals
 from featdojo.leaderboard.lookalikes import entry_named, split_people
 from featdojo.leaderboard.standings import standings
 from featdojo.leaderboard.subset import restrict
@@ -34,7 +34,7 @@ def outline(board):
 
 
 def noise_of(*parts, select=None):
-    return {line.name: line.noise for line in with_honest_ranks(standings(parts), select).lines}
+    return {line.name: line.noise for line in with_intervals(standings(parts), select).lines}
 
 
 def test_ties_share_a_rank_landmarks_take_none_and_failures_come_last():
@@ -197,7 +197,7 @@ def test_noise_depends_neither_on_order_nor_on_the_size_of_blocks(monkeypatch):
     first = simulated({"ana": 0.8, "bo": 0.82, "eve": 0.7})
     second = simulated({"bo": 1.2, "ana": 1.0}, task=DIABETES, landmarks=(2.0, 0.9))
     expected = noise_of(first, second, select=1)
-    monkeypatch.setattr(honest, "BLOCK_CELLS", 20)
+    monkeypatch.setattr(intervals, "BLOCK_CELLS", 20)
     for name, noise in noise_of(second, first, select=1).items():
         was = expected[name]
         assert (noise.low, noise.high) == pytest.approx((was.low, was.high))
@@ -209,7 +209,7 @@ def test_noise_depends_neither_on_order_nor_on_the_size_of_blocks(monkeypatch):
 @given(st.lists(st.sampled_from([0.3, 0.5, 0.6, 0.9]), min_size=1, max_size=5))
 def test_resampled_points_follow_the_official_rule(scores):
     expected = [DIAGONAL.metric.points(score, scores[0], scores) for score in scores]
-    assert honest._points(np.array(scores)[:, None], 0)[:, 0] == pytest.approx(expected)
+    assert intervals._points(np.array(scores)[:, None], 0)[:, 0] == pytest.approx(expected)
 
 
 def test_a_board_of_failures_has_its_landmarks():
@@ -229,7 +229,7 @@ def test_the_debrief_blames_a_drop_only_beyond_luck_and_the_landmarks_own(shift)
     part = simulated({"lucky": 0.7, "tuned": 0.7}, rows=2000)
     results = raised(part.results, {"lucky": 0.01, "tuned": 0.1})
     part = replace(part, results=results, landmarks=raised(part.landmarks, {}))
-    (debrief,) = debriefs(with_honest_ranks(standings([part])))
+    (debrief,) = debriefs(with_intervals(standings([part])))
     assert [(d.name, d.overfitted) for d in debrief.drops] == [("tuned", True), ("lucky", False)]
 
 

@@ -11,7 +11,7 @@ import pytest
 from contest_support import hand_in, judge_all, run_here, tilted
 from support import ROOT, submission
 
-from featdojo.contest import boards, entering, notices, rejudge, roster, submissions
+from featdojo.contest import boards, intake, notices, rejudge, roster, submissions
 from featdojo.contest.folder import Contest
 from featdojo.evaluator.judge import Judge
 from featdojo.tasks import load_task
@@ -124,7 +124,7 @@ def test_a_contest_carries_on_and_an_appeal_finds_the_same_scores(tmp_path, sand
         assert rejudge.preview(contest).total == 1
         assert hand_in(contest, "ana", GOOD, "boxes") == 8  # sent before, so it counts once
         new = hand_in(contest, "Zoë 李", tilted(1))
-        entering.pick(contest, roster.by_name(contest, "Zoë 李"), new, True, time.time())
+        intake.pick(contest, roster.by_name(contest, "Zoë 李"), new, True, time.time())
         judge_all(contest, sandbox)
         anas, queued = (submissions.find(contest, number) for number in (8, 19))
         assert (queued.name, queued.private_score) == ("ben", anas.private_score)

@@ -1,6 +1,10 @@
-"""Text from users, made safe to show."""
+"""Text from users, made safe to show, to list and to compare."""
 
 import re
+import unicodedata
+from collections.abc import Sequence
+
+MAX_LISTED = 5
 
 # Control characters, marks that reorder text, and halves of characters from broken file names.
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -14,3 +18,20 @@ def printable(text: str) -> str:
 def one_line(text: str) -> str:
     """For names and table cells: line breaks and tabs are spelled out too."""
     return printable(text).replace("\n", "\\n").replace("\t", "\\t")
+
+
+def listed(items: Sequence[str]) -> str:
+    if len(items) > MAX_LISTED:
+        return f"{', '.join(items[:MAX_LISTED])} and {len(items) - MAX_LISTED:,} more"
+    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
+
+
+def name_key(name: str) -> str:
+    """Letter case, and spaces against `_`, `-` or `.`, make no difference.
+
+    Nor does what Moodle and Canvas add to a name, since that changes with each assignment.
+    """
+    name = unicodedata.normalize("NFKC", name).casefold()
+    name = re.sub(r"_\d+_assignsubmission_.*", "", name)
+    name = re.sub(r"^([^_]+)(?:_late)?(_\d{4,})_\d{4,}_.*", r"\1\2", name)
+    return re.sub(r"[\s_.-]+", " ", name).strip()

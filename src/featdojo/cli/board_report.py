@@ -15,7 +15,7 @@ from featdojo.evaluator.verdict import Verdict
 from featdojo.leaderboard import columns, exports
 from featdojo.leaderboard.combine import combine
 from featdojo.leaderboard.debrief import debriefs
-from featdojo.leaderboard.honest import with_honest_ranks
+from featdojo.leaderboard.intervals import with_intervals
 from featdojo.leaderboard.lookalikes import split_people
 from featdojo.leaderboard.ranking import Ranking, ranking_bytes
 from featdojo.leaderboard.standings import Board, Standing, standings
@@ -32,7 +32,7 @@ def report(rankings: Sequence[Ranking], outputs: Outputs) -> None:
         write_output(outputs.save, ranking_bytes(saved), private=True)
     tasks, notes = combine([ranking.task_results() for ranking in rankings])
     select = outputs.select or (rankings[0].select if len(rankings) == 1 else None)
-    board = with_honest_ranks(standings(tasks), select)
+    board = with_intervals(standings(tasks), select)
     write_files(board, outputs)
     notes += [
         f"{_of(board, ranking)}{entry.name}: {entry.note}"

@@ -217,12 +217,12 @@ def standings(contest: "Contest", final: bool, unfrozen: bool, **options: Any) -
     from featdojo.cli.board_report import say_board, write_files
     from featdojo.contest import boards
     from featdojo.leaderboard.exports import board_json
-    from featdojo.leaderboard.honest import with_honest_ranks
+    from featdojo.leaderboard.intervals import with_intervals
 
     outputs = Outputs(**options)
     outputs.check(inputs=contest.folder.iterdir())
     board = boards.final_board(contest) if final else boards.live_board(contest, unfrozen=unfrozen)
-    board = with_honest_ranks(board, outputs.select)
+    board = with_intervals(board, outputs.select)
     write_files(board, outputs)
     frozen, notes = contest.frozen and not (final or unfrozen), []
     if frozen:

@@ -68,9 +68,9 @@ def extend(contest: "Contest", names: tuple[str, ...], duration: str, everyone: 
 @click.option("--undo", is_flag=True, help="Take the pick back, so that the best public counts.")
 def pick(contest: "Contest", number: int, reason: str, undo: bool) -> None:
     """Make a submission its owner's final entry, even after the end."""
-    from featdojo.contest import entering
+    from featdojo.contest import intake
 
-    say(entering.pick_for(contest, number, not undo, reason))
+    say(intake.pick_for(contest, number, not undo, reason))
 
 
 @click.command()
@@ -79,9 +79,9 @@ def pick(contest: "Contest", number: int, reason: str, undo: bool) -> None:
 @reason_option
 def refund(contest: "Contest", number: int, reason: str) -> None:
     """Give back the attempt that a submission cost."""
-    from featdojo.contest import entering, submissions
+    from featdojo.contest import intake, submissions
 
-    say(entering.refund(contest, submissions.find(contest, number), reason))
+    say(intake.refund(contest, submissions.find(contest, number), reason))
 
 
 @click.command()

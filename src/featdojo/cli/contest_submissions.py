@@ -28,8 +28,8 @@ def _judge_queue(contest: "Contest", jobs: int | None, trust: bool, scheduler: s
     ours = set(queue.waiting(contest))
     with progress("Judging", len(ours)) as advance:
         while ours:
-            with judging.judges_seat(contest) as seated:
-                if seated:
+            with judging.judging_lock(contest) as locked:
+                if locked:
                     with open_bench(scheduler, trust=trust) as bench:
                         return judging.judge_waiting(contest, bench, jobs, advance)
             time.sleep(0.1)
@@ -78,7 +78,7 @@ def add(
     **judging: Any,
 ) -> None:
     """Enter files that were collected by hand, as `rank` would read them."""
-    from featdojo.contest import clock, entering, notices, submissions
+    from featdojo.contest import clock, intake, notices, submissions
     from featdojo.leaderboard.entries import collect
 
     task = contest.task(task_name).task
@@ -87,7 +87,7 @@ def add(
     if name and len(collection.entries) > 1:
         raise FeatdojoError(f"--name is for one entry, and these are {len(collection.entries)}.")
     entries = [(name or entry.name, entry.submission) for entry in collection.entries]
-    receipts, codes = entering.add_collected(contest, task.name, entries, received, join=join)
+    receipts, codes = intake.add_collected(contest, task.name, entries, received, join=join)
     notes = [f"{who} was added, with the code {code}." for who, code in codes.items()]
     notes += [f"{entry.name}: {entry.note}" for entry in collection.entries if entry.note]
     notes += [f"{who} had sent this code already." for who, r in receipts.items() if r.repeated]

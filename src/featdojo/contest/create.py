@@ -21,7 +21,6 @@ from featdojo.evaluator.bench import Bench
 from featdojo.evaluator.landmarks import landmark_score, landmark_submissions
 from featdojo.evaluator.predictions import pack
 from featdojo.evaluator.submission import read_submission
-from featdojo.leaderboard.combine import name_key
 from featdojo.leaderboard.standings import BASELINE, REFERENCE, fingerprint
 from featdojo.practice.workspace import name_in_workspace, workspace_files
 from featdojo.tasks import Task
@@ -29,6 +28,7 @@ from featdojo.tasks.handout import public_documents, zipped
 from featdojo.tasks.spec import Landmarks
 from featdojo.tasks.splits import derive_seed, load_data
 from featdojo.tasks.storage import Array, write_split
+from featdojo.text import name_key
 
 
 def check_tasks(tasks: Sequence[Task], *, allow_practice: bool) -> None:

@@ -5,7 +5,7 @@ class Refused(FeatdojoError):
     """The contest's rules do not allow this, or not now."""
 
 
-class Unusable(Refused):
+class BadUpload(Refused):
     """The file cannot be a submission."""
 
 

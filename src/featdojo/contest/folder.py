@@ -21,10 +21,10 @@ from featdojo.contest.settings import Settings, read_settings
 from featdojo.errors import FeatdojoError, did_you_mean
 from featdojo.evaluator.predictions import unpack
 from featdojo.home import SECRET_BYTES
-from featdojo.leaderboard.combine import name_key
 from featdojo.tasks import Level, Task, load_task
 from featdojo.tasks.splits import TaskData
 from featdojo.tasks.storage import Array, read_split
+from featdojo.text import name_key
 
 Part = Literal["public", "private"]
 
@@ -52,7 +52,10 @@ class FrozenTask:
     def load_data(self) -> TaskData:
         """The test split is stored as it was shuffled, so no later NumPy can reorder it."""
         names = ("train", "validation", "test")
-        return TaskData(*(read_split(self.task.folder / "data" / f"{n}.npz") for n in names))
+        train, validation, test = (
+            read_split(self.task.folder / "data" / f"{n}.npz") for n in names
+        )
+        return TaskData(train, validation, test)
 
 
 def scoring(task: Task) -> str:

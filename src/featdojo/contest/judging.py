@@ -27,9 +27,9 @@ TROUBLE_SECONDS = 2
 
 
 @contextlib.contextmanager
-def judges_seat(contest: Contest) -> Iterator[bool]:
-    """Whether this process may judge. The system frees the seat when its holder dies."""
-    path, seated = contest.folder / "judge.lock", True
+def judging_lock(contest: Contest) -> Iterator[bool]:
+    """Whether this process may judge. The system frees the lock when its holder dies."""
+    path, locked = contest.folder / "judge.lock", True
     with contextlib.ExitStack() as held:
         try:
             # With no wait at all, two that start together could both be turned away.
@@ -40,8 +40,8 @@ def judges_seat(contest: Contest) -> Iterator[bool]:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                 advice = "It holds nothing: if no server runs, delete it."
                 raise FeatdojoError(f"Cannot lock {path}: {error}. {advice}") from error
-            seated = False
-        yield seated
+            locked = False
+        yield locked
 
 
 def judge_waiting(
@@ -50,7 +50,7 @@ def judge_waiting(
     jobs: int | None = None,
     advance: Callable[[], None] = lambda: None,
 ) -> None:
-    """Empty the queue. The caller has the judge's seat."""
+    """Empty the queue. The caller holds the judging lock."""
     with Workers(contest, bench, jobs, advance) as workers:
         while queue.length(contest):
             if workers.trouble:

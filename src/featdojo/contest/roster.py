@@ -16,9 +16,8 @@ from featdojo.contest.errors import NotFound, Refused
 from featdojo.contest.folder import Contest
 from featdojo.contest.notices import announce, audit, because, note_correction
 from featdojo.contest.settings import read_settings, write_settings
-from featdojo.leaderboard.combine import name_key
 from featdojo.leaderboard.lookalikes import did_you_mean_name
-from featdojo.text import one_line
+from featdojo.text import name_key, one_line
 
 ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"  # nothing that looks like something else on paper
 CODE_LENGTH = 12  # 59 bits

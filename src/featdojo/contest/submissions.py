@@ -1,4 +1,4 @@
-"""Stored submissions and their results. The rules for handing in are in `entering.py`."""
+"""Stored submissions and their results. The rules for handing in are in `intake.py`."""
 
 import json
 import zlib

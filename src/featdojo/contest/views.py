@@ -6,7 +6,7 @@ The pages get no `Record` or `Result`, which hold private scores and details of 
 import time
 from typing import Any
 
-from featdojo.contest import boards, entering, notices, queue, roster, submissions
+from featdojo.contest import boards, intake, notices, queue, roster, submissions
 from featdojo.contest.folder import Contest
 from featdojo.contest.roster import Contestant
 from featdojo.contest.submissions import Record
@@ -25,10 +25,10 @@ def overview(contest: Contest, me: Contestant) -> Document:
             "now": settings.shown(now),
             "start": settings.shown(settings.start.timestamp()),
             "end": settings.shown(roster.deadline(contest, me)),
-            "closed": entering.why_closed(contest, me, now),
+            "closed": intake.why_closed(contest, me, now),
             "frozen": contest.frozen,
             "published": contest.published,
-            "max_file_bytes": entering.max_file_bytes(contest),
+            "max_file_bytes": intake.max_file_bytes(contest),
             "versions": versions(),
             "announcements": [
                 {"time": settings.shown(notice.time), "text": notice.text}
@@ -46,7 +46,7 @@ def _task(contest: Contest, me: Contestant, name: str, own: list[Record]) -> Doc
         "title": task.spec.title,
         "metric": task.metric.label,
         "higher_is_better": task.metric.higher_is_better,
-        "attempts_left": entering.attempts_left(contest, me, name),
+        "attempts_left": intake.attempts_left(contest, me, name),
         "best": best and best.public_score,
         "final_entry": final.id if final and final.public_score is not None else None,
         "pick_warning": _pick_warning(contest, me, records, best) if best else "",
@@ -66,7 +66,7 @@ def _pick_warning(contest: Contest, me: Contestant, own: list[Record], upload: R
         f"Your pick (#{pick.id}, {pick.public_score:.4f}) still counts for the final board, though "
         f"#{upload.id} has a better public score."
     )
-    if entering.why_closed(contest, me, time.time()):
+    if intake.why_closed(contest, me, time.time()):
         return warning
     return f"{warning} To change that, pick #{upload.id}."
 
@@ -89,14 +89,14 @@ def _summary(contest: Contest, record: Record) -> Document:
 
 def submission(contest: Contest, me: Contestant, number: int) -> Document:
     """As `score --json`, on the public rows. While it waits, `verdict` is None."""
-    entering.require_start(contest)
+    intake.require_start(contest)
     with contest.db.reading():
         record = submissions.find(contest, number, me)
         result = submissions.result(contest, record, "public")
         view = {
             **_summary(contest, record),
             **(result.to_json() if result else {}),
-            "attempts_left": entering.attempts_left(contest, me, record.task),
+            "attempts_left": intake.attempts_left(contest, me, record.task),
         }
         if record.public_score is not None and record.task in contest.tasks:
             own = submissions.listing(contest, me, record.task)

@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from featdojo.errors import JudgeError
-from featdojo.evaluator import cache, models, predictions
+from featdojo.evaluator import cache, models, predictions, scoring
 from featdojo.evaluator.extraction import Extraction, extract
 from featdojo.evaluator.result import SEALED_MESSAGE, Fault, LevelResult, Provenance, Result, Sealed
 from featdojo.evaluator.sandbox.launcher import Sandbox
@@ -198,8 +198,10 @@ class Judge(BaseJudge):
                 name: column_signatures(matrices["validation"])
                 for name, matrices in extraction.matrices.items()
             },
-            score=models.mean_score(self.task, [fit.scores[scored] for fit in fits]),
-            validation_score=models.mean_score(self.task, [f.scores["validation"] for f in fits]),
+            score=scoring.mean_score(self.task.spec, [fit.scores[scored] for fit in fits]),
+            validation_score=scoring.mean_score(
+                self.task.spec, [f.scores["validation"] for f in fits]
+            ),
             predictions={n: predictions.pack(fit.predictions[scored]) for n, fit in fitted.items()},
         )
 

@@ -8,9 +8,9 @@ import numpy as np
 from featdojo.evaluator.verdict import invalid
 from featdojo.tasks import Level, Limits
 from featdojo.tasks.storage import Array
+from featdojo.text import listed
 
 LARGEST = float(np.finfo(np.float32).max)
-MAX_LISTED = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +30,6 @@ class Matrix:
         """The subject of a sentence about these columns: `Columns "a" and "b"`."""
         shown = [f'"{self.names[index]}"' if self.names else str(index) for index in columns]
         return f"Column{'s' if len(shown) > 1 else ''} {listed(shown)}"
-
-
-def listed(items: Sequence[str]) -> str:
-    if len(items) > MAX_LISTED:
-        return f"{', '.join(items[:MAX_LISTED])} and {len(items) - MAX_LISTED:,} more"
-    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
 
 
 def check_shape(shape: tuple[int, int], samples: int, copies: int, limits: Limits) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator.matrix import Matrix
+from featdojo.evaluator.scoring import labels, metric_score
 from featdojo.evaluator.verdict import invalid
 from featdojo.tasks import Level, Task
 from featdojo.tasks.spec import ESTIMATORS
@@ -53,26 +54,6 @@ def make_estimator(level: Level) -> Any:
         raise FeatdojoError(f'Level "{level.name}" of the task is wrong: {error}') from error
 
 
-def labels(task: Task, level: Level, y: Array, copies: int = 0) -> Array:
-    """The part of a split's `y` that this level predicts, repeated for each augmented copy."""
-    target = y if level.target is None else y[:, task.spec.targets.index(level.target)]
-    return np.tile(target, 1 + copies)
-
-
-def metric_score(task: Task, truth: Array, predicted: Array) -> float:
-    if task.metric.function == "roc_auc_score" and 0 < np.count_nonzero(truth) < len(truth):
-        # Hard labels make a curve of one point. The area under it is `roc_auc_score` to the last
-        # bit, without the milliseconds which that spends on finding out what it was given.
-        false_alarms, hits = (np.mean(predicted[truth == label] == 1) for label in (0, 1))
-        return float(np.trapezoid([0, hits, 1], [0, false_alarms, 1]))
-    return float(_sklearn("sklearn.metrics", task.metric.function)(truth, predicted))
-
-
-def mean_score(task: Task, scores: list[float]) -> float:
-    """The task's score from those of its levels."""
-    return float(np.average(scores, weights=[level.weight for level in task.levels]))
-
-
 def fit_level(
     task: Task, level: Level, data: TaskData, matrices: dict[SplitName, Matrix]
 ) -> Fitted:
@@ -89,13 +70,13 @@ def _fit(task: Task, level: Level, data: TaskData, values: dict[SplitName, Array
     copies = len(values["train"]) // len(data.train) - 1
     with np.errstate(all="ignore"):
         model = make_estimator(level).fit(
-            values["train"], labels(task, level, data.train.y, copies)
+            values["train"], np.tile(labels(task.spec, level, data.train.y), 1 + copies)
         )
         predictions: dict[SplitName, Array] = {
             name: model.predict(X) for name, X in values.items() if name != "train"
         }
         scores = {
-            name: metric_score(task, labels(task, level, data.splits[name].y), predicted)
+            name: metric_score(task.spec, labels(task.spec, level, data.splits[name].y), predicted)
             for name, predicted in predictions.items()
         }
     if not np.isfinite(list(scores.values())).all():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featdojo.evaluator.models import labels
+from featdojo.evaluator.scoring import labels
 from featdojo.tasks import Task
 from featdojo.tasks.storage import Array
 
@@ -55,7 +55,7 @@ def resampled_levels(
 ) -> Array:
     """Scores by entry, level and resample."""
     predicted = np.array([[entry[level.name] for level in task.levels] for entry in entries])
-    truth = np.array([labels(task, level, y) for level in task.levels])
+    truth = np.array([labels(task.spec, level, y) for level in task.levels])
     rng = np.random.default_rng(seed)
     if task.spec.problem == "regression":
         squares = (predicted.astype(np.float64) - truth) ** 2

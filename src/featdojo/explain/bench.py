@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from featdojo.evaluator import models
+from featdojo.evaluator import models, scoring
 from featdojo.evaluator.extraction import Extraction
 from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.matrix import Matrix
@@ -70,7 +70,7 @@ class Bench:
         return (score - self.chance) / span if span else 1.0
 
     def score(self, truth: Array, predicted: Array) -> float:
-        return models.metric_score(self.task, truth, predicted)
+        return scoring.metric_score(self.task.spec, truth, predicted)
 
     def model(self, level: Level) -> Any:
         return self.fitted[level.name].model
@@ -99,8 +99,11 @@ def benches(judge: Judge, extraction: Extraction, fitted: dict[str, models.Fitte
             tuple(levels),
             fitted,
             train,
-            Rows(train.values, models.labels(task, first, data.train.y, extraction.copies)),
-            Rows(validation.values, models.labels(task, first, data.validation.y)),
+            Rows(
+                train.values,
+                np.tile(scoring.labels(task.spec, first, data.train.y), 1 + extraction.copies),
+            ),
+            Rows(validation.values, scoring.labels(task.spec, first, data.validation.y)),
         )
 
     return [bench(levels) for levels in groups.values()]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featdojo.evaluator import models, noise
+from featdojo.evaluator import models, noise, scoring
 from featdojo.evaluator.extraction import Extraction
 from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.result import Result
@@ -39,15 +39,15 @@ def compare(judge: Judge, filename: str, new: Judged, old: Judged) -> Comparison
     ours, theirs = ({n: f.predictions["validation"] for n, f in v[2].items()} for v in (new, old))
     levels = []
     for level in task.levels:
-        name, truth = level.name, models.labels(task, level, y).astype(np.float64)
+        name, truth = level.name, scoring.labels(task.spec, level, y).astype(np.float64)
         now, then = (np.abs(version[name] - truth) for version in (ours, theirs))
         if task.spec.problem == "classification":
             now, then = np.sign(now), np.sign(then)
         before, after = (version[2][name].scores["validation"] for version in (old, new))
         better, worse = int((now < then).sum()), int((now > then).sum())
         levels.append(LevelChange(name, before, after, better, worse))
-    before = models.mean_score(task, [level.old for level in levels])
-    after = models.mean_score(task, [level.new for level in levels])
+    before = scoring.mean_score(task.spec, [level.old for level in levels])
+    after = scoring.mean_score(task.spec, [level.new for level in levels])
     difference = noise.difference(task, y, ours, theirs)
     if difference.beyond_noise:
         outcome = "better" if task.metric.merit(after) > task.metric.merit(before) else "worse"

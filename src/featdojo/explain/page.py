@@ -10,9 +10,9 @@ from markupsafe import Markup
 from numpy.typing import ArrayLike
 
 from featdojo import pages
-from featdojo.evaluator.matrix import listed
 from featdojo.explain import charts, importance, sketches, whatifs, wording
 from featdojo.explain.trees import Tree
+from featdojo.text import listed
 
 DRAWN_DEPTH = 4  # what fits across a laptop's screen
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from featdojo.evaluator import models, noise
+from featdojo.evaluator import noise, scoring
 from featdojo.evaluator.matrix import LARGEST
 from featdojo.explain.bench import Bench
 from featdojo.explain.curves import (
@@ -180,10 +180,12 @@ class WhatIfs:
     def _task_score(self, predictions: noise.Predictions) -> float:
         task = self.bench.task
         scores = [
-            self.bench.score(models.labels(task, level, self._labels), predictions[level.name])
+            self.bench.score(
+                scoring.labels(task.spec, level, self._labels), predictions[level.name]
+            )
             for level in task.levels
         ]
-        return models.mean_score(task, scores)
+        return scoring.mean_score(task.spec, scores)
 
 
 def usual_range(values: Array) -> tuple[float, float]:

@@ -1,13 +1,12 @@
 """Several tasks' rankings on one board: which names are the same contestant."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from featdojo.errors import FeatdojoError
 from featdojo.leaderboard.standings import TaskResults
+from featdojo.text import name_key
 
 
 def combine(tasks: Sequence[TaskResults]) -> tuple[list[TaskResults], list[str]]:
@@ -31,17 +30,6 @@ def combine(tasks: Sequence[TaskResults]) -> tuple[list[TaskResults], list[str]]
         if missing := [name for name in everyone if name not in part.results]:
             notes.append(f"No entry in {part.task.name}, so 0 points there: {', '.join(missing)}.")
     return combined, notes
-
-
-def name_key(name: str) -> str:
-    """Letter case, and spaces against `_`, `-` or `.`, make no difference.
-
-    Nor does what Moodle and Canvas add to a name, since that changes with each assignment.
-    """
-    name = unicodedata.normalize("NFKC", name).casefold()
-    name = re.sub(r"_\d+_assignsubmission_.*", "", name)
-    name = re.sub(r"^([^_]+)(?:_late)?(_\d{4,})_\d{4,}_.*", r"\1\2", name)
-    return re.sub(r"[\s_.-]+", " ", name).strip()
 
 
 def _named_apart(tasks: Sequence[TaskResults]) -> list[TaskResults]:

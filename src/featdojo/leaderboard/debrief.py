@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from featdojo.evaluator.result import Result
-from featdojo.leaderboard.honest import Z_95
+from featdojo.leaderboard.intervals import Z_95
 from featdojo.leaderboard.standings import Board, TaskResults
 
 BEST_ENTRIES = 5

@@ -7,8 +7,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from featdojo.errors import FeatdojoError, did_you_mean
-from featdojo.leaderboard.combine import name_key
 from featdojo.leaderboard.standings import TaskResults
+from featdojo.text import name_key
 
 MAX_COMPARED = 100  # characters of a name
 MAX_PAIRS = 3  # for one name

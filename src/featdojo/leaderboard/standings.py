@@ -32,6 +32,7 @@ class TaskResults:
     validation_rows: int
     landmarks: Mapping[str, Result]  # "baseline" and, if the task has one, "reference"
     results: Mapping[str, Result]  # each contestant's counted result
+    groups: "Array | None" = None  # of the test rows, if they come in groups
 
     def landmark_score(self, name: str) -> float | None:
         return self.landmarks[name].score if name in self.landmarks else None

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from featdojo.evaluator import models
+from featdojo.evaluator import scoring
 from featdojo.evaluator.predictions import pack, unpack
 from featdojo.evaluator.result import Result
 from featdojo.tasks import Task
@@ -18,12 +18,14 @@ def restrict(task: Task, result: Result, y: Array, rows: Array) -> Result:
         return result
     kept = {name: unpack(packed)[rows] for name, packed in result.predictions.items()}
     scores = {
-        level.name: models.metric_score(task, models.labels(task, level, y[rows]), kept[level.name])
+        level.name: scoring.metric_score(
+            task.spec, scoring.labels(task.spec, level, y[rows]), kept[level.name]
+        )
         for level in task.levels
     }
     return replace(
         result,
-        score=models.mean_score(task, list(scores.values())),
+        score=scoring.mean_score(task.spec, list(scores.values())),
         levels={name: replace(result.levels[name], score=score) for name, score in scores.items()},
         predictions={name: pack(predicted) for name, predicted in kept.items()},
     )

@@ -31,6 +31,7 @@ PUBLIC_KEYS = (
     "credit",
     "fit_sees_labels",
     "allow_batch_dependence",
+    "allow_resample",
     "limits",
     "levels",
 )
@@ -81,7 +82,7 @@ def _public_toml(task: Task, landmarks: Landmarks) -> bytes:
     spec = msgspec.to_builtins(task.spec)
     table = {key: spec[key] for key in PUBLIC_KEYS}
     table["landmarks"] = msgspec.to_builtins(landmarks)
-    for section in (table["landmarks"], *table["levels"]):
+    for section in (table["landmarks"], table["limits"], *table["levels"]):
         for key in [key for key, value in section.items() if value is None]:
             del section[key]  # TOML has no null
     return tomli_w.dumps(table).encode()

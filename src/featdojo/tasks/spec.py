@@ -32,6 +32,7 @@ class Estimator:
     module: str
     problem: Problem
     is_tree: bool = False  # trees take NaN, and cast their input to float32
+    takes_weights: bool = True
 
 
 ESTIMATORS = {
@@ -41,8 +42,8 @@ ESTIMATORS = {
     "RandomForestRegressor": Estimator("sklearn.ensemble", "regression", is_tree=True),
     "LogisticRegression": Estimator("sklearn.linear_model", "classification"),
     "LinearRegression": Estimator("sklearn.linear_model", "regression"),
-    "KNeighborsClassifier": Estimator("sklearn.neighbors", "classification"),
-    "KNeighborsRegressor": Estimator("sklearn.neighbors", "regression"),
+    "KNeighborsClassifier": Estimator("sklearn.neighbors", "classification", takes_weights=False),
+    "KNeighborsRegressor": Estimator("sklearn.neighbors", "regression", takes_weights=False),
 }
 
 
@@ -80,6 +81,7 @@ class Limits(Struct, frozen=True):
     memory_mib: Count = 4096
     features: Count = 2000
     copies: Annotated[int, Meta(ge=0)] = 64
+    rows: Count | None = None  # that the model is trained on
     cells: Count = 50_000_000
     code_kib: Count = 256
     notebook_mib: Count = 20
@@ -128,6 +130,7 @@ class TaskSpec(Struct, frozen=True):
     credit: str = ""
     fit_sees_labels: bool = False
     allow_batch_dependence: bool = True
+    allow_resample: bool = False
     intended_giveaways: tuple[str, ...] = ()
     landmarks: Landmarks | None = None
     limits: Limits = Limits()

@@ -30,6 +30,12 @@ class TaskData:
     train: Split
     validation: Split
     test: Split | None = None
+    published: "TaskData | None" = None  # what contestants hold, if the judge drew its own sample
+
+    @property
+    def public(self) -> "TaskData":
+        """The train and validation splits that contestants hold."""
+        return self.published or TaskData(self.train, self.validation)
 
     @property
     def splits(self) -> Splits:

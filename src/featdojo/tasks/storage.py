@@ -24,6 +24,8 @@ Inputs: TypeAlias = Any  # a NumPy array with the samples first, or a pandas Dat
 class Split:
     X: Inputs
     y: Array  # class codes 0..k-1, or one or more columns of regression targets
+    groups: Array | None = None  # whole numbers; rows that share one belong together
+    times: Array | None = None  # numbers that rise with time
 
     def __len__(self) -> int:
         return len(self.y)
@@ -35,7 +37,8 @@ class Split:
     def take(self, rows: Array) -> "Split":
         """These rows in this order, with no trace of where they stood."""
         X = self.X.iloc[rows].reset_index(drop=True) if self.is_table else self.X[rows]
-        return Split(X, self.y[rows])
+        groups, times = (None if v is None else v[rows] for v in (self.groups, self.times))
+        return Split(X, self.y[rows], groups, times)
 
     @cached_property
     def digest(self) -> str:

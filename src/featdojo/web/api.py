@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Response, g, request
 
-from featdojo.contest import entering, views
+from featdojo.contest import intake, views
 from featdojo.web import boards, contestant
 from featdojo.web.site import contest, me
 
@@ -30,7 +30,7 @@ def submission(number: int) -> views.Document:
 
 @api.route("/submissions/<int:number>/pick", methods=["POST", "DELETE"])
 def pick(number: int) -> views.Document:
-    entering.pick(contest(), me(), number, request.method == "POST", g.received)
+    intake.pick(contest(), me(), number, request.method == "POST", g.received)
     return submission(number)
 
 

@@ -8,9 +8,9 @@ from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.routing import IntegerConverter
 
-from featdojo.contest.entering import max_file_bytes
-from featdojo.contest.errors import NotFound, StorageError, Unusable
+from featdojo.contest.errors import BadUpload, NotFound, StorageError
 from featdojo.contest.folder import Contest
+from featdojo.contest.intake import max_file_bytes
 from featdojo.errors import FeatdojoError
 from featdojo.web.access import access, check_access
 from featdojo.web.api import api
@@ -104,6 +104,6 @@ def _explained(error: Exception) -> tuple[int, str]:
             return 503, "The server cannot read its files right now. Tell your coach."
         return 503, "The server cannot save right now, so this was NOT accepted. Tell your coach."
     if isinstance(error, FeatdojoError):
-        return {NotFound: 404, Unusable: 422}.get(type(error), 409), str(error)
+        return {NotFound: 404, BadUpload: 422}.get(type(error), 409), str(error)
     log.error("%s failed: %r", request.path, error, exc_info=log.isEnabledFor(logging.DEBUG))
     return 500, "The server failed, through no fault of yours. Tell your coach."

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Response
 
-from featdojo.contest import entering, notices
+from featdojo.contest import intake, notices
 from featdojo.contest.errors import Refused
 from featdojo.leaderboard.page import board_asset
 from featdojo.web.site import Shown, contest, render, site
@@ -11,7 +11,7 @@ boards = Blueprint("boards", __name__)
 
 
 def live_board() -> Shown:
-    entering.require_start(contest())  # it names the tasks
+    intake.require_start(contest())  # it names the tasks
     return site().board("live")
 
 

@@ -5,11 +5,11 @@ import io
 from flask import Blueprint, Response, flash, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from featdojo.contest import boards, clock, entering, notices, queue, rejudge, roster, submissions
+from featdojo.contest import boards, clock, intake, notices, queue, rejudge, roster, submissions
 from featdojo.contest.name_lists import names_in
 from featdojo.leaderboard import exports
 from featdojo.leaderboard.feedback import debrief_page
-from featdojo.leaderboard.honest import with_honest_ranks
+from featdojo.leaderboard.intervals import with_intervals
 from featdojo.leaderboard.page import board_html, board_page
 from featdojo.web.codes import codes_page
 from featdojo.web.contestant import statement_html
@@ -107,7 +107,7 @@ def _attachment(content: bytes, name: str) -> Response:
 @coach.post("/submissions/<int:number>/refund")
 def refund(number: int) -> ResponseReturnValue:
     record, reason = submissions.find(contest(), number), request.form.get("reason", "")
-    return _done(entering.refund(contest(), record, reason), ".submission", number=number)
+    return _done(intake.refund(contest(), record, reason), ".submission", number=number)
 
 
 @coach.get("/roster")
@@ -155,7 +155,7 @@ def disqualify(number: int) -> ResponseReturnValue:
 @coach.get("/boards/<any(unfrozen, final):which>")
 def board(which: BoardName) -> Response:
     shown, select = site().board(which), request.args.get("select", 0, type=int)
-    html = board_html(with_honest_ranks(shown.board, select)) if select > 0 else shown.html
+    html = board_html(with_intervals(shown.board, select)) if select > 0 else shown.html
     cautions = boards.cautions(contest()) if which == "final" else []
     return render("coach/board.html", board=html, which=which, select=select, cautions=cautions)
 

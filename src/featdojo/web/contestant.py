@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
 from featdojo import pages
-from featdojo.contest import entering, submissions, views
+from featdojo.contest import intake, submissions, views
 from featdojo.contest.errors import Refused
 from featdojo.contest.folder import FrozenTask
 from featdojo.leaderboard.feedback import feedback_page
@@ -22,14 +22,14 @@ def home() -> Response:
 
 @contestant.get("/tasks/<task>")
 def task(task: str) -> Response:
-    name, view = entering.open_task(contest(), task).task.name, views.overview(contest(), me())
+    name, view = intake.open_task(contest(), task).task.name, views.overview(contest(), me())
     own = next(each for each in view["tasks"] if each["name"] == name)
     return render("task.html", view=view, task=own, server=request.host_url.rstrip("/"))
 
 
 @contestant.get("/tasks/<task>/statement")
 def statement(task: str) -> Response:
-    frozen = entering.open_task(contest(), task)
+    frozen = intake.open_task(contest(), task)
     return render("statement.html", task=frozen.task.name, statement=statement_html(frozen))
 
 
@@ -39,14 +39,14 @@ def statement_html(frozen: FrozenTask) -> Markup:
 
 @contestant.get("/tasks/<task>/workspace.zip")
 def workspace(task: str) -> Response:
-    frozen = entering.open_task(contest(), task)
+    frozen = intake.open_task(contest(), task)
     name = f"{frozen.task.name}_workspace.zip"
     return send_file(frozen.workspace, as_attachment=True, download_name=name)
 
 
-def receive(task: str, filename: str, content: bytes, entry: str) -> entering.Receipt:
+def receive(task: str, filename: str, content: bytes, entry: str) -> intake.Receipt:
     entry = entry.strip() or "features"
-    receipt = entering.submit(contest(), me(), task, filename, content, entry, g.received)
+    receipt = intake.submit(contest(), me(), task, filename, content, entry, g.received)
     site().wake_the_judge()
     return receipt
 
@@ -71,7 +71,7 @@ def submission(number: int) -> Response:
 
 @contestant.post("/submissions/<int:number>/pick")
 def pick(number: int) -> ResponseReturnValue:
-    entering.pick(contest(), me(), number, "undo" not in request.form, g.received)
+    intake.pick(contest(), me(), number, "undo" not in request.form, g.received)
     return redirect(url_for(".task", task=submissions.find(contest(), number).task))
 
 

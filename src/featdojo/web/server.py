@@ -14,7 +14,7 @@ from waitress.parser import HTTPRequestParser
 
 from featdojo.contest.create import take_up_corrected_statements
 from featdojo.contest.folder import Contest
-from featdojo.contest.judging import Workers, judges_seat
+from featdojo.contest.judging import Workers, judging_lock
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator.bench import Bench
 from featdojo.web.access import RECEIVED_HEADER
@@ -49,8 +49,8 @@ def serve(
     """Runs until Ctrl-C. `ready` gets the addresses once they answer."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     sys.setswitchinterval(0.001)  # else a page waits 5 ms for the judge after each of its queries
-    with judges_seat(contest) as seated:
-        if not seated:
+    with judging_lock(contest) as locked:
+        if not locked:
             raise FeatdojoError(f"{contest.folder} is being served or judged by another process.")
         for news in take_up_corrected_statements(contest):
             logging.getLogger(__name__).warning(news)

@@ -17,7 +17,7 @@ from featdojo.contest import boards, roster
 from featdojo.contest.folder import Contest
 from featdojo.contest.judging import Workers
 from featdojo.leaderboard.exports import board_json
-from featdojo.leaderboard.honest import with_honest_ranks
+from featdojo.leaderboard.intervals import with_intervals
 from featdojo.leaderboard.page import board_html
 from featdojo.leaderboard.standings import Board
 from featdojo.web.guesses import Guesses
@@ -52,8 +52,8 @@ class Site:
         self.guesses = Guesses()
         self._builders: dict[BoardName, Callable[[], Board]] = {
             "live": lambda: boards.live_board(contest),
-            "unfrozen": lambda: with_honest_ranks(boards.live_board(contest, unfrozen=True)),
-            "final": lambda: with_honest_ranks(boards.final_board(contest)),
+            "unfrozen": lambda: with_intervals(boards.live_board(contest, unfrozen=True)),
+            "final": lambda: with_intervals(boards.final_board(contest)),
         }
         self._shown: dict[BoardName, Shown] = {}
         self._building = {name: threading.Lock() for name in self._builders}

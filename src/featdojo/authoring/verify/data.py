@@ -12,9 +12,9 @@ import numpy as np
 
 from featdojo.authoring.verify.findings import Finding
 from featdojo.errors import FeatdojoError
-from featdojo.evaluator.matrix import listed
 from featdojo.tasks import Task
 from featdojo.tasks.splits import SplitName, Splits, load_split, load_test, require_same_layout
+from featdojo.text import listed
 
 # Another process also shows what depends on the order of a set, or on the working folder.
 REDRAW = """

@@ -6,8 +6,8 @@ from pathlib import Path
 from featdojo.authoring import scaffold
 from featdojo.authoring.verify.findings import Finding, warning
 from featdojo.authoring.writing import template
-from featdojo.evaluator.matrix import listed
 from featdojo.tasks import Task
+from featdojo.text import listed
 
 TELLING = 60  # characters: a shorter paragraph, such as a heading, may suit any task
 

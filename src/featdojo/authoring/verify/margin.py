@@ -62,7 +62,7 @@ def _cross_validated_gain(judge: Judge, new: Rung, old: Rung) -> tuple[float, fl
         scheme, folds = RepeatedKFold, min(FOLDS, len(pool))
     gains = []
     for rows in scheme(n_splits=folds, n_repeats=REPEATS, random_state=0).split(pool.y, pool.y):
-        fold = Judge(task, TaskData(*map(pool.take, rows)), judge.sandbox)
+        fold = Judge(task, TaskData(pool.take(rows[0]), pool.take(rows[1])), judge.sandbox)
         results = dict(fold.evaluate_all([new.submission, old.submission]))
         ours = landmark_score(task, "reference", results[0])
         theirs = landmark_score(task, "baseline", results[1])

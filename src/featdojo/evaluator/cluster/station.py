@@ -109,7 +109,8 @@ def judge(token: str, packed_job: bytes) -> Result | None:
         return None
     job: Job = pickle.loads(packed_job)
     task = Task(job.spec.title, job.spec, Path(), Path(), Path())  # judging opens none of its files
-    data = TaskData(**{name: station.splits[digest] for name, digest in job.splits.items()})
+    held = {name: station.splits[digest] for name, digest in job.splits.items()}
+    data = TaskData(held["train"], held["validation"], held.get("test"))
     local = Judge(task, data, station.sandbox)
     try:
         result, _, _ = local.evaluate_in_full(job.submission)

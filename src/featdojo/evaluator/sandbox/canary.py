@@ -11,10 +11,10 @@ import socket
 from collections.abc import Callable
 from pathlib import Path
 
-from featdojo.evaluator.sandbox.confine import Budget, Policy, confine
+from featdojo.evaluator.sandbox.confine import Policy, Rlimits, confine
 from featdojo.evaluator.sandbox.readable import library_files
 
-BUDGET = Budget(cpu_seconds=10, memory_bytes=256 << 20, file_bytes=1 << 20)
+RLIMITS = Rlimits(cpu_seconds=10, memory_bytes=256 << 20, file_bytes=1 << 20)
 
 
 def self_test(policy: Policy, folder: Path) -> dict[str, str]:
@@ -61,7 +61,7 @@ def _confined_outcomes(
     reading, writing = os.pipe()
     if not (child := os.fork()):
         try:
-            confine(policy, BUDGET, folder, keep=[writing])
+            confine(policy, RLIMITS, folder, keep=[writing])
             os.write(writing, json.dumps(_outcomes(probes)).encode())
         except OSError as error:
             os.write(writing, json.dumps(str(error)).encode())

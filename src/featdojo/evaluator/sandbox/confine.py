@@ -28,13 +28,13 @@ class Policy:
 
 
 @dataclass(frozen=True)
-class Budget:
+class Rlimits:
     cpu_seconds: int
     memory_bytes: int
     file_bytes: int
 
 
-def confine(policy: Policy, budget: Budget, folder: Path, keep: list[int]) -> None:
+def confine(policy: Policy, rlimits: Rlimits, folder: Path, keep: list[int]) -> None:
     """Call while there is one thread: Landlock binds only the caller and its later threads."""
     own = landlock.open_rules(
         [
@@ -46,7 +46,7 @@ def confine(policy: Policy, budget: Budget, folder: Path, keep: list[int]) -> No
     _be_first_to_go_when_memory_is_short()
     _drop_capabilities()
     _die_with(policy.server)
-    _set_limits(budget)
+    _set_limits(rlimits)
     _prctl(_PR_SET_NO_NEW_PRIVS, 1)
     slots = int(Path("/proc/self/status").read_bytes().split(b"\nFDSize:")[1].split()[0])
     landlock.restrict([*policy.readable, *own])
@@ -80,11 +80,11 @@ def _die_with(server: int) -> None:
         os._exit(1)
 
 
-def _set_limits(budget: Budget) -> None:
+def _set_limits(rlimits: Rlimits) -> None:
     libraries = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
-    _lower(resource.RLIMIT_AS, libraries + budget.memory_bytes)
-    _lower(resource.RLIMIT_CPU, budget.cpu_seconds, slack=1)  # SIGXCPU, then SIGKILL
-    _lower(resource.RLIMIT_FSIZE, budget.file_bytes)
+    _lower(resource.RLIMIT_AS, libraries + rlimits.memory_bytes)
+    _lower(resource.RLIMIT_CPU, rlimits.cpu_seconds, slack=1)  # SIGXCPU, then SIGKILL
+    _lower(resource.RLIMIT_FSIZE, rlimits.file_bytes)
     _lower(resource.RLIMIT_CORE, 0)
 
 

@@ -174,7 +174,7 @@ class ConfinedChild:
         self._server, self._lock = server, threading.Lock()
         self._exit: Exit | None = None
         self.folder = make_run_folder(server.root)
-        budget = {
+        rlimits = {
             "cpu_seconds": math.ceil(limits.seconds) + 1,
             "memory_bytes": limits.memory_mib << 20,
             "file_bytes": (max(limits.disk_mib, limits.output_mib) << 20) + 1,
@@ -185,7 +185,7 @@ class ConfinedChild:
             with contextlib.suppress(OSError):  # large pipes only save time
                 for pipe in (requests, replies):
                     fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
-            request = {"libraries": libraries, "folder": str(self.folder), "budget": budget}
+            request = {"libraries": libraries, "folder": str(self.folder), "rlimits": rlimits}
             self.pid: int = server.ask(request, [their_requests, their_replies])
         finally:
             os.close(their_requests)

@@ -19,7 +19,7 @@ from typing import Any, NoReturn
 
 from featdojo.evaluator.sandbox import landlock, seccomp
 from featdojo.evaluator.sandbox.canary import self_test
-from featdojo.evaluator.sandbox.confine import Budget, Policy, confine
+from featdojo.evaluator.sandbox.confine import Policy, Rlimits, confine
 from featdojo.evaluator.sandbox.readable import readable_rules
 from featdojo.evaluator.sandbox.scratch import remove_tree
 
@@ -85,7 +85,7 @@ def _answer(judge: socket.socket, policy: Policy, children: set[int]) -> bool:
     reply: Any = None
     if "folder" in request:
         _import(request["libraries"])
-        reply = _fork(policy, Budget(**request["budget"]), Path(request["folder"]), pipes)
+        reply = _fork(policy, Rlimits(**request["rlimits"]), Path(request["folder"]), pipes)
         children.add(reply)
     if "reap" in request:
         child, status, usage = os.wait4(request["reap"], 0 if request["block"] else os.WNOHANG)
@@ -104,7 +104,7 @@ def _import(libraries: list[str]) -> None:
     gc.enable()
 
 
-def _fork(policy: Policy, budget: Budget, folder: Path, pipes: list[int]) -> int:
+def _fork(policy: Policy, rlimits: Rlimits, folder: Path, pipes: list[int]) -> int:
     from featdojo.evaluator.child.serve import move_in, serve
 
     if child := os.fork():
@@ -115,7 +115,7 @@ def _fork(policy: Policy, budget: Budget, folder: Path, pipes: list[int]) -> int
         stack = move_in(folder)
         faulthandler.register(signal.SIGXCPU, stack, chain=True)
         os.environ["HOME"] = str(folder / "scratch")
-        confine(policy, budget, folder, keep=[*pipes, stack])
+        confine(policy, rlimits, folder, keep=[*pipes, stack])
         serve(pipes[0], pipes[1], stack)
     except BaseException:
         traceback.print_exc()

@@ -6,10 +6,10 @@ that a what-if proved, 40 to 69 for a diagnosis, and less for what is merely goo
 
 from dataclasses import replace
 
-from featdojo.evaluator.matrix import listed
 from featdojo.explain.findings import columns, fit, scores
 from featdojo.explain.findings.finding import Finding
 from featdojo.explain.study import Study
+from featdojo.text import listed
 
 _RULES = (
     fit.no_signal,

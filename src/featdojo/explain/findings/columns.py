@@ -1,10 +1,10 @@
 """Rules on single columns: which to combine, to rescale, to leave out or to build on."""
 
-from featdojo.evaluator.matrix import MAX_LISTED
 from featdojo.explain.findings.finding import Finding, Found, guesses, quoted
 from featdojo.explain.study import FeatureStudy
 from featdojo.explain.whatifs import Trial
 from featdojo.explain.wording import counted, score
+from featdojo.text import MAX_LISTED
 
 
 def staircase(part: FeatureStudy) -> Found:

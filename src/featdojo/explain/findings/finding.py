@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from featdojo.evaluator.matrix import listed
 from featdojo.explain.study import FeatureStudy, LevelStudy
+from featdojo.text import listed
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from featdojo.errors import FeatdojoError
-from featdojo.evaluator.matrix import listed
 from featdojo.evaluator.submission import Submission
 from featdojo.leaderboard.archives import (
     MAX_DEPTH,
@@ -26,6 +25,7 @@ from featdojo.leaderboard.entries.choice import Chooser
 from featdojo.leaderboard.entries.kinds import Kind
 from featdojo.leaderboard.entries.search import Findings, search
 from featdojo.tasks import Task
+from featdojo.text import listed
 
 MAX_ENTRY_MIB = 256
 MAX_CLASS_MIB = 1024  # what a class's zip may unpack to, on top of 20 times its own size

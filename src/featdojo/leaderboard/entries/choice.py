@@ -7,11 +7,11 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from featdojo.evaluator.matrix import listed
 from featdojo.evaluator.submission import Submission, parse_submission, read_submission
 from featdojo.leaderboard.entries.search import Code, Findings
 from featdojo.leaderboard.flags.syntax import parse
 from featdojo.tasks import Task, builtin_tasks
+from featdojo.text import listed
 
 _DISCARDED = re.compile(r"(?<![a-z])(old|backups?|bak|drafts?)(?![a-z])")
 _IMPERSONAL = {"solution", "submission", "features", "main", "starter", "notebook", "untitled"}

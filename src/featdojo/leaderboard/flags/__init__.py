@@ -7,7 +7,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from featdojo.evaluator.matrix import MAX_LISTED, listed
 from featdojo.evaluator.parse_cost import too_costly
 from featdojo.evaluator.result import Result
 from featdojo.evaluator.signature import ROWS
@@ -18,6 +17,7 @@ from featdojo.leaderboard.flags.pasted import ENOUGH, Paste, pastes
 from featdojo.leaderboard.flags.supervised import supervised_models
 from featdojo.leaderboard.flags.syntax import read_program
 from featdojo.tasks import Task
+from featdojo.text import MAX_LISTED, listed
 
 Kind = Literal["supervised_model", "pasted_data", "same_code", "same_values", "unread"]
 Judged = tuple[str, Submission, Result]

@@ -20,7 +20,7 @@ Z_95 = 1.959964
 BLOCK_CELLS = 1 << 23  # work goes in blocks, so that memory does not grow with the square
 
 
-def with_honest_ranks(board: Board, select: int | None = None) -> Board:
+def with_intervals(board: Board, select: int | None = None) -> Board:
     """The board with each scored line's `noise`, and its chance of being in the top `select`."""
     scored = [line for line in board.lines if line.merit is not None]
     per_task = [_resample(part, at, scored) for at, part in enumerate(board.tasks)]

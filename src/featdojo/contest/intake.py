@@ -8,15 +8,14 @@ from pathlib import PureWindowsPath
 
 from featdojo.contest import roster, submissions
 from featdojo.contest.clock import shown
-from featdojo.contest.errors import Refused, Unusable
+from featdojo.contest.errors import BadUpload, Refused
 from featdojo.contest.folder import Contest, FrozenTask
 from featdojo.contest.notices import audit, because, note_correction
 from featdojo.contest.roster import Contestant
 from featdojo.contest.submissions import Record
 from featdojo.evaluator.submission import Submission, parse_submission
-from featdojo.leaderboard.combine import name_key
 from featdojo.leaderboard.lookalikes import did_you_mean_name
-from featdojo.text import one_line
+from featdojo.text import name_key, one_line
 
 SUFFIXES = (".py", ".ipynb", ".py.txt")
 
@@ -78,12 +77,12 @@ def submit(
     task = open_task(contest, task_name).task
     filename = one_line(PureWindowsPath(filename).name)[-100:]
     if not filename.lower().endswith(SUFFIXES):
-        raise Unusable(f'Send a .py file or a notebook (.ipynb), not "{filename}".')
+        raise BadUpload(f'Send a .py file or a notebook (.ipynb), not "{filename}".')
     if not entry.isidentifier() or len(entry) > 100:
         raise Refused(f'"{entry[:100]}" is not the name of a function.')
     submission = parse_submission(filename, content, task.limits, entry)
     if submission.problem or not submission.code.strip():
-        raise Unusable(f"{filename}: {submission.problem or 'it is empty.'}")
+        raise BadUpload(f"{filename}: {submission.problem or 'it is empty.'}")
     with contest.db.writing():
         # First, so that a retry after the last attempt or the deadline still finds its receipt.
         if earlier := _same_code(contest, contestant, task.name, submission):
