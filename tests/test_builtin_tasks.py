@@ -129,7 +129,7 @@ def test_every_estimator_scores_as_in_plain_scikit_learn(name, tmp_path, sandbox
     known = ESTIMATORS[name]
     regression = known.problem == "regression"
     splits = divided(X, X[:, 0] * X[:, 1] if regression else y)
-    params = {"random_state": 1} if known.is_tree else {}
+    params = {"random_state": 1} if known.is_random else {}
     level = {"name": "only", "estimator": name, "params": params}
     task = make_task(tmp_path, splits, problem=known.problem, levels=[level])
     result = Judge(task, load_data(task), sandbox).evaluate(submission("def features(X): return X"))

@@ -208,7 +208,7 @@ def test_noise_depends_neither_on_order_nor_on_the_size_of_blocks(monkeypatch):
 
 @given(st.lists(st.sampled_from([0.3, 0.5, 0.6, 0.9]), min_size=1, max_size=5))
 def test_resampled_points_follow_the_official_rule(scores):
-    expected = [DIAGONAL.metric.points(score, scores[0], scores) for score in scores]
+    expected = [DIAGONAL.metric.points(score, scores[0], max(scores)) for score in scores]
     assert intervals._points(np.array(scores)[:, None], 0)[:, 0] == pytest.approx(expected)
 
 

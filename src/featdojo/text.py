@@ -26,6 +26,13 @@ def listed(items: Sequence[str]) -> str:
     return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
 
 
+def score_text(score: float, sign: str = "", *, tiny: float = 0.01) -> str:
+    """Four decimals, or significant digits where the score is below `tiny` or in the millions."""
+    if 0 < abs(score) < tiny:
+        return f"{score:{sign}#.4g}"
+    return f"{score + 0.0:{sign}{'.4f' if abs(score) < 1e6 else '.7g'}}"
+
+
 def name_key(name: str) -> str:
     """Letter case, and spaces against `_`, `-` or `.`, make no difference.
 

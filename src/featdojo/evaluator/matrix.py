@@ -74,7 +74,7 @@ def check_values(matrix: Matrix, where: str, levels: Sequence[Level]) -> None:
         where,
         "Scale it down, or take a logarithm.",
     )
-    if strict := [level.estimator for level in levels if not level.is_tree]:
+    if strict := [level.estimator for level in levels if not level.traits.takes_nan]:
         advice = f"{strict[0]} cannot take missing values: fill them, say with `np.nan_to_num`."
         _refuse(matrix, np.isnan(values), "NaN", where, advice)
 

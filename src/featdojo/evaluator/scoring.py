@@ -3,7 +3,7 @@
 import numpy as np
 
 from featdojo.tasks import Level, TaskSpec
-from featdojo.tasks.spec import METRICS
+from featdojo.tasks.metrics import METRICS
 from featdojo.tasks.storage import Array
 
 
@@ -13,15 +13,7 @@ def labels(spec: TaskSpec, level: Level, y: Array) -> Array:
 
 
 def metric_score(spec: TaskSpec, truth: Array, predicted: Array) -> float:
-    function = METRICS[spec.metric].function
-    if function == "roc_auc_score" and 0 < np.count_nonzero(truth) < len(truth):
-        # Hard labels make a curve of one point. The area under it is `roc_auc_score` to the last
-        # bit, without the milliseconds which that spends on finding out what it was given.
-        false_alarms, hits = (np.mean(predicted[truth == label] == 1) for label in (0, 1))
-        return float(np.trapezoid([0, hits, 1], [0, false_alarms, 1]))
-    import sklearn.metrics
-
-    return float(getattr(sklearn.metrics, function)(truth, predicted))
+    return METRICS[spec.metric].score(truth, predicted)
 
 
 def mean_score(spec: TaskSpec, scores: list[float]) -> float:

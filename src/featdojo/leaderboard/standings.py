@@ -149,7 +149,7 @@ def _line(
     scores = [result.score if result else None for result in results]
     is_zero = is_landmark and name == BASELINE  # also while nothing has beaten it
     points = tuple(
-        0.0 if score is None or is_zero else part.task.metric.points(score, baseline, [top])
+        0.0 if score is None or is_zero else part.task.metric.points(score, baseline, top)
         for score, (part, baseline, top) in zip(scores, scales, strict=True)
     )
     total = round(math.fsum(points), 12)

@@ -33,7 +33,7 @@ def points(task: Task, score: float | None, landmarks: Landmarks | None) -> floa
     if score is None or landmarks is None or landmarks.reference is None:
         return None
     return task.metric.points(
-        _level_with(score, landmarks), landmarks.baseline, [landmarks.reference]
+        _level_with(score, landmarks), landmarks.baseline, landmarks.reference
     )
 
 

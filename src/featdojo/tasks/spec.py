@@ -3,7 +3,6 @@
 import re
 import tomllib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Annotated, Any, Literal, get_args
 
@@ -11,6 +10,11 @@ import msgspec
 from msgspec import Meta, Struct
 
 from featdojo.errors import FeatdojoError, did_you_mean
+from featdojo.tasks.estimators import ESTIMATORS as ESTIMATORS
+from featdojo.tasks.estimators import Estimator
+from featdojo.tasks.metrics import METRICS as METRICS
+from featdojo.tasks.metrics import Metric as Metric
+from featdojo.tasks.metrics import Problem as Problem
 
 FORMAT = 1
 MAX_TOML_BYTES = 1 << 20
@@ -18,62 +22,10 @@ MAX_FAULTS = 20
 # The time and memory that tomllib needs grow with the square of a dotted key's length.
 DEEP_KEY = re.compile(rb"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}""")
 
-Problem = Literal["classification", "regression"]
 Difficulty = Literal["warm-up", "easy", "medium", "olympiad"]
 DIFFICULTIES = get_args(Difficulty)
 Count = Annotated[int, Meta(gt=0, le=10**12)]
 Score = Annotated[float, Meta(ge=-1e300, le=1e300)]  # neither inf nor nan
-
-
-@dataclass(frozen=True)
-class Estimator:
-    """What the judge needs to know of a scikit-learn estimator before importing it."""
-
-    module: str
-    problem: Problem
-    is_tree: bool = False  # trees take NaN, and cast their input to float32
-    takes_weights: bool = True
-
-
-ESTIMATORS = {
-    "DecisionTreeClassifier": Estimator("sklearn.tree", "classification", is_tree=True),
-    "DecisionTreeRegressor": Estimator("sklearn.tree", "regression", is_tree=True),
-    "RandomForestClassifier": Estimator("sklearn.ensemble", "classification", is_tree=True),
-    "RandomForestRegressor": Estimator("sklearn.ensemble", "regression", is_tree=True),
-    "LogisticRegression": Estimator("sklearn.linear_model", "classification"),
-    "LinearRegression": Estimator("sklearn.linear_model", "regression"),
-    "KNeighborsClassifier": Estimator("sklearn.neighbors", "classification", takes_weights=False),
-    "KNeighborsRegressor": Estimator("sklearn.neighbors", "regression", takes_weights=False),
-}
-
-
-@dataclass(frozen=True)
-class Metric:
-    label: str
-    function: str  # its name in sklearn.metrics
-    problem: Problem
-    higher_is_better: bool
-
-    def merit(self, score: float) -> float:
-        """The score as it is compared: higher is better, and float dust is rounded away."""
-        return round(score if self.higher_is_better else -score, 12)
-
-    def points(self, score: float, baseline: float, rivals: Iterable[float | None] = ()) -> float:
-        """0 at the baseline, and 100 at the best of `score` and its rivals (the reference too)."""
-        top = max(self.merit(other) for other in (score, *rivals) if other is not None)
-        gain, span = self.merit(score) - self.merit(baseline), top - self.merit(baseline)
-        if span <= 0:
-            return 100.0 if gain >= 0 else 0.0
-        return max(0.0, gain / span * 100)
-
-
-METRICS = {
-    "roc_auc": Metric("ROC AUC", "roc_auc_score", "classification", True),
-    "balanced_accuracy": Metric(
-        "balanced accuracy", "balanced_accuracy_score", "classification", True
-    ),
-    "rmse": Metric("RMSE", "root_mean_squared_error", "regression", False),
-}
 
 
 class Limits(Struct, frozen=True):
@@ -99,8 +51,12 @@ class Level(Struct, frozen=True):
     weight: Annotated[float, Meta(gt=0, le=1e9)] = 1.0
 
     @property
+    def traits(self) -> Estimator:
+        return ESTIMATORS[self.estimator]
+
+    @property
     def is_tree(self) -> bool:
-        return ESTIMATORS[self.estimator].is_tree
+        return self.traits.is_tree
 
     def __str__(self) -> str:
         arguments = ", ".join(f"{key}={value!r}" for key, value in self.params.items())
@@ -210,8 +166,8 @@ def _problem_faults(spec: TaskSpec) -> Iterator[str]:
     fitting = [name for name, metric in METRICS.items() if metric.problem == spec.problem]
     if spec.metric not in fitting:
         yield f'metric "{spec.metric}" is not one of: {", ".join(fitting)}.'
-    elif spec.metric == "roc_auc" and len(spec.classes) > 2:
-        yield 'roc_auc needs two classes. Use "balanced_accuracy".'
+    elif METRICS[spec.metric].needs_two_classes and len(spec.classes) > 2:
+        yield f'{spec.metric} needs two classes. Use "balanced_accuracy".'
 
 
 def _level_faults(spec: TaskSpec) -> Iterator[str]:
@@ -231,4 +187,4 @@ def _level_faults(spec: TaskSpec) -> Iterator[str]:
 
 
 def _is_random(level: Level) -> bool:
-    return level.is_tree or level.params.get("solver") in ("sag", "saga", "liblinear")
+    return level.traits.needs_random_state(level.params)

@@ -55,7 +55,7 @@ def standing(study: Study) -> Found:
             "score",
         )
     elif marks and marks.reference is not None:
-        points = study.task.metric.points(study.score, marks.baseline, [marks.reference])
+        points = study.task.metric.points(study.score, marks.baseline, marks.reference)
         if points >= NEAR_REFERENCE:
             yield Finding(
                 "standing",
