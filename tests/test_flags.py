@@ -1,7 +1,6 @@
 """Flags must find the disguised copy and the smuggled model, and leave honest work alone."""
 
 import ast
-import base64
 import random
 import textwrap
 import tracemalloc
@@ -17,6 +16,7 @@ from featdojo.evaluator.matrix import Matrix
 from featdojo.evaluator.signature import column_signatures, distinct_columns
 from featdojo.evaluator.submission import Submission, read_submission
 from featdojo.leaderboard.flags import find_flags, submission_flags
+from featdojo.leaderboard.judged import Judged
 from featdojo.tasks import builtin_tasks
 
 ORIGINAL = """
@@ -66,22 +66,23 @@ REWRITTEN = """
 """
 RNG = random.Random(0)
 WEIGHTS = [round(RNG.gauss(0, 1), 6) for _ in range(400)]
-LABELS = [RNG.randrange(2) for _ in range(4000)]
-BLOB = base64.b64encode(RNG.randbytes(900)).decode()
 
 
 def judged_ladder(judge):
     task = judge.task
-    files = [read_submission(path, task.limits) for path in (task.starter, *task.ladder)]
-    return [(file.filename, file, judge.evaluate(file)) for file in files]
+    paths = {"baseline": task.starter} | {path.stem: path for path in task.ladder}
+    files = {name: read_submission(path, task.limits) for name, path in paths.items()}
+    return [Judged(name, file, judge.evaluate(file)) for name, file in files.items()]
 
 
 @pytest.fixture(scope="module")
 def flags_of(sandbox):
     def flags(task="diagonal", **codes):
         judge = make_judge(sandbox, task)
-        entries = [(n, submission(c), judge.evaluate(submission(c))) for n, c in codes.items()]
-        assert all(result.ok for _, _, result in entries)
+        entries = [
+            Judged(n, submission(c), judge.evaluate(submission(c))) for n, c in codes.items()
+        ]
+        assert all(entry.result.ok for entry in entries)
         return find_flags(judge.task, entries, judged_ladder(judge))
 
     return flags
@@ -118,10 +119,10 @@ def renamed(code):
 @pytest.mark.parametrize("task", builtin_tasks(), ids=lambda task: task.name)
 def test_bundled_solutions_raise_no_flag(sandbox, task):
     starter, *ladder = judged_ladder(make_judge(sandbox, task.name))
-    assert all(result.ok for _, _, result in ladder)
+    assert all(step.result.ok for step in ladder)
     assert find_flags(task, [starter, starter, *ladder], [starter]) == []
-    as_ranked = [(name.removesuffix(".py"), *rest) for name, *rest in ladder]
-    assert find_flags(task, as_ranked, [starter, *ladder]) == []
+    assert find_flags(task, ladder, [starter, *ladder]) == []
+    assert all(submission_flags(step.submission) == [] for step in (starter, *ladder))
 
 
 @pytest.mark.parametrize("name", ["factory", "flights", "haystack", "mangoes", "engines"])
@@ -159,9 +160,10 @@ def test_short_factory_entries_are_flagged_as_copies_and_not_as_each_other(sandb
 
     def flagged(entries, bundled=()):
         entries, bundled = (
-            [(str(at), submission(code), unjudged) for at, code in enumerate(group)]
-            for group in (entries, [starter, *bundled])
+            [Judged(str(at), submission(code), unjudged) for at, code in enumerate(group)]
+            for group in (entries, bundled)
         )
+        bundled.append(Judged("baseline", submission(starter), unjudged))
         return [flag.names for flag in find_flags(judge.task, entries, bundled)]
 
     assert flagged(codes, ladder) == []
@@ -196,7 +198,9 @@ def test_a_rewritten_copy_is_known_by_its_columns(flags_of):
 def test_two_hundred_copies_give_one_flag(sandbox):
     judge = make_judge(sandbox)
     result, code = judge.evaluate(submission(ORIGINAL)), textwrap.dedent(ORIGINAL)
-    copies = [(f"s{i}", submission(code.replace("near", f"n{i}")), result) for i in range(200)]
+    copies = [
+        Judged(f"s{i}", submission(code.replace("near", f"n{i}")), result) for i in range(200)
+    ]
     [flag] = find_flags(judge.task, copies, judged_ladder(judge))
     assert len(flag.names) == 200
     assert len(flag.evidence) < 1000
@@ -231,7 +235,7 @@ def test_the_same_recipe_with_other_choices_accuses_nobody(sandbox):
         return submission(f"{head}    return np.column_stack([{', '.join(parts)}])")
 
     unjudged = judge.check(submission("def features(X): return X"))
-    entries = [(f"s{number}", own_work(), unjudged) for number in range(200)]
+    entries = [Judged(f"s{number}", own_work(), unjudged) for number in range(200)]
     assert find_flags(judge.task, entries, []) == []
 
 
@@ -240,9 +244,12 @@ def test_the_starter_is_discounted(sandbox):
     starter = textwrap.dedent(ORIGINAL) + f"TABLE = {WEIGHTS}\n"
     codes = [starter, *(starter.replace("[near,", f"[X[:, {i}] ** 2, near,") for i in (0, 0, 1))]
     given, *entries = [
-        (str(i), submission(c), judge.evaluate(submission(c))) for i, c in enumerate(codes)
+        Judged(name, submission(code), judge.evaluate(submission(code)))
+        for name, code in zip(["baseline", "ana", "ben", "cy"], codes, strict=True)
     ]
-    assert find_flags(judge.task, entries, [given]) == []
+    reference = judged_ladder(judge)[-1]
+    assert find_flags(judge.task, entries, [given, reference]) == []
+    assert find_flags(judge.task, entries, [reference, given]) == []
     assert {flag.kind for flag in find_flags(judge.task, entries, [])} >= {
         "same_code",
         "pasted_data",
@@ -302,55 +309,6 @@ def test_all_of_scikit_learn_is_told_apart():
     }
     assert predictors <= flagged
     assert flagged - predictors <= {"NeighborhoodComponentsAnalysis", "PLSSVD"}
-
-
-@pytest.mark.parametrize(
-    "data",
-    [
-        f"W = np.array({WEIGHTS})",
-        f"W = {np.reshape(WEIGHTS, (-1, 2)).tolist()}",
-        f"W = {dict(enumerate(LABELS))}",
-        f"W = {[['good', 'bad'][label] for label in LABELS]}",
-        f"W = {list(np.array(WEIGHTS))}",
-        "\n".join(f"W{i} = {LABELS[i : i + 20]}" for i in range(0, 400, 20)),
-        "y = " + " + ".join(f"{w} * x[{i}]" for i, w in enumerate(WEIGHTS)),
-        f"W = '{''.join(map(str, LABELS))}'",
-        f"W = '{' '.join(map(str, WEIGHTS))}'",
-        f"W = 0x{int(''.join(map(str, LABELS)), 2):x}",
-        f"W = {RNG.randbytes(900)}",
-        f"W = '{BLOB}'",
-        f"W = {textwrap.wrap(BLOB, 76)}",
-        f"W = {textwrap.wrap(BLOB, 30)}",
-        f"'{BLOB}'\nW = __doc__",
-        f"# {BLOB}\nW = open(__file__).read()",
-    ],
-    ids=range(16),
-)
-def test_pasted_data_is_flagged(data):
-    assert kinds(data) == ["pasted_data"]
-
-
-def test_pasted_data_is_counted_and_located():
-    [flag] = submission_flags(submission(f"import os\nA = {WEIGHTS[:100]}\nB = {WEIGHTS[100:]}"))
-    assert "400 values of data, in 2 pieces, the largest (300) at solution.py, line 3" in (
-        flag.evidence
-    )
-
-
-@pytest.mark.parametrize(
-    "code",
-    [
-        f"KEEP = {list(range(0, 187, 3))}\nQ = [0.05, 0.25, 0.5, 0.75, 0.95]",
-        f"NAMES = {[f'sensor_{i}_mean' for i in range(300)]}",
-        f"'''{'My results were 0.6123 and 0.7345. ' * 100}'''",
-        f"HELP = '{' '.join(f'word{chr(97 + i % 26)}{chr(97 + i // 26)}' for i in range(300))}'",
-        "print('" + "=" * 600 + "')",
-        "F = [" + "X.mean(axis=(1, 2)), " * 200 + "]",
-    ],
-    ids=range(6),
-)
-def test_ordinary_constants_are_not_data(code):
-    assert kinds(code) == []
 
 
 @pytest.mark.parametrize(

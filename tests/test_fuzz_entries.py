@@ -12,6 +12,7 @@ from featdojo.evaluator.submission import Submission
 from featdojo.leaderboard.entries import collect
 from featdojo.leaderboard.feedback import file_names
 from featdojo.leaderboard.flags import find_flags
+from featdojo.leaderboard.judged import Judged
 from featdojo.tasks import load_task
 
 TASK = load_task("diagonal")
@@ -128,10 +129,10 @@ def test_any_code_gives_flags_that_name_its_entries(rng):
 
     def entry(name, statements):
         code = "def features(X):\n " + "\n ".join([*statements, "pass"])
-        return name, Submission(f"{name}.py", code), scored(0.5)
+        return Judged(name, Submission(f"{name}.py", code), scored(0.5))
 
     entries = [entry("ana", shared), entry("bo", shared), entry("cy", shared + own)]
-    flags = find_flags(TASK, entries, [entry("starter", [])])
+    flags = find_flags(TASK, entries, [entry("baseline", [])])
     assert all(flag.names and set(flag.names) <= {"ana", "bo", "cy"} for flag in flags)
     assert {f.kind for f in flags if "ana" in f.names} == {f.kind for f in flags if "bo" in f.names}
 
@@ -140,7 +141,7 @@ def test_the_same_steps_from_swapped_libraries_share_no_operation():
     def entry(name, ours, theirs):
         code = f"from featdojo.features import {','.join(ours)}\nfrom own import {','.join(theirs)}"
         code += "".join(f"\n{function}(X)" for function in "abcdefghijkl")
-        return name, Submission(f"{name}.py", code), scored(0.5)
+        return Judged(name, Submission(f"{name}.py", code), scored(0.5))
 
     entries = [entry("ana", "abcdef", "ghijkl"), entry("bo", "ghijkl", "abcdef")]
     assert [flag.names for flag in find_flags(TASK, entries, [])] == [("ana", "bo")]

@@ -13,9 +13,9 @@ from featdojo.contest.notices import audit, corrections
 from featdojo.contest.submissions import Record
 from featdojo.evaluator.predictions import pack
 from featdojo.evaluator.result import Result
-from featdojo.evaluator.submission import Submission
 from featdojo.leaderboard.flags import Flag, find_flags
-from featdojo.leaderboard.ranking import Judged, Ranking
+from featdojo.leaderboard.judged import Judged
+from featdojo.leaderboard.ranking import Ranking
 from featdojo.leaderboard.standings import BASELINE, REFERENCE, Board, TaskResults, standings
 from featdojo.tasks import Metric
 
@@ -105,9 +105,9 @@ def _task_results(
 def flags(contest: Contest) -> list[tuple[str, Flag]]:
     """Each task's flags on the final entries."""
 
-    def judged(some: Iterable[Record], task: str) -> list[tuple[str, Submission, Result]]:
+    def judged(some: Iterable[Record], task: str) -> list[Judged]:
         return [
-            (record.name, submissions.program(contest, record.id), result)
+            Judged(record.name, submissions.program(contest, record.id), result)
             for record in some
             if record.task == task and (result := submissions.result(contest, record, "public"))
         ]

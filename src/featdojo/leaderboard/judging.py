@@ -15,8 +15,9 @@ from featdojo.evaluator.predictions import pack
 from featdojo.evaluator.result import Result
 from featdojo.evaluator.submission import read_submission
 from featdojo.leaderboard.entries import Collection
-from featdojo.leaderboard.flags import Flag, find_flags
-from featdojo.leaderboard.ranking import Judged, Ranking
+from featdojo.leaderboard.flags import find_flags
+from featdojo.leaderboard.judged import Judged
+from featdojo.leaderboard.ranking import Ranking
 from featdojo.leaderboard.standings import fingerprint
 from featdojo.tasks import Level, Task
 from featdojo.tasks.splits import load_data
@@ -66,13 +67,8 @@ def judge_entries(
         landmarks=landmarks,
         entries=entries,
         skipped=collection.skipped,
-        flags=_flags(task, entries, [*landmarks, *ladder_steps(judge, jobs)]),
+        flags=find_flags(task, entries, [*landmarks, *ladder_steps(judge, jobs)]),
     )
-
-
-def _flags(task: Task, entries: list[Judged], bundled: list[Judged]) -> list[Flag]:
-    theirs, ours = ([(j.name, j.submission, j.result) for j in some] for some in (entries, bundled))
-    return find_flags(task, theirs, ours)
 
 
 def ladder_steps(judge: BaseJudge, jobs: int | None = None) -> list[Judged]:

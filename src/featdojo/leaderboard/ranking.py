@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator.predictions import unpack
 from featdojo.evaluator.result import Result
-from featdojo.evaluator.submission import Submission
 from featdojo.leaderboard.flags import Flag
+from featdojo.leaderboard.judged import Judged
 from featdojo.leaderboard.standings import BASELINE, TaskResults
 from featdojo.tasks import Task, TaskSpec, load_task
 from featdojo.tasks.spec import ESTIMATORS, METRICS, Count
@@ -21,13 +21,6 @@ from featdojo.tasks.spec import ESTIMATORS, METRICS, Count
 KIND = "featdojo ranking"
 FORMAT = 1
 MAX_FILE_MIB = 1024
-
-
-class Judged(Struct, frozen=True):
-    name: str
-    submission: Submission
-    result: Result
-    note: str = ""  # which file was judged, if there were several
 
 
 class Ranking(Struct, frozen=True):

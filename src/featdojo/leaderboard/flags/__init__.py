@@ -1,5 +1,6 @@
 """Things for the coach to look at. A flag is evidence, never a penalty."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -8,19 +9,20 @@ from typing import Literal
 from msgspec import Struct
 
 from featdojo.evaluator.parse_cost import too_costly
-from featdojo.evaluator.result import Result
 from featdojo.evaluator.signature import ROWS
 from featdojo.evaluator.submission import Submission
+from featdojo.leaderboard.flags.literals import Piece, pieces_of
 from featdojo.leaderboard.flags.matches import Work, code_groups, layout_groups, value_groups
 from featdojo.leaderboard.flags.operations import Operations, operations
-from featdojo.leaderboard.flags.pasted import ENOUGH, Paste, pastes
+from featdojo.leaderboard.flags.pasted import ENOUGH, beyond, values_by_line
 from featdojo.leaderboard.flags.supervised import supervised_models
 from featdojo.leaderboard.flags.syntax import read_program
+from featdojo.leaderboard.judged import Judged
+from featdojo.leaderboard.standings import BASELINE
 from featdojo.tasks import Task
 from featdojo.text import MAX_LISTED, listed
 
 Kind = Literal["supervised_model", "pasted_data", "same_code", "same_values", "unread"]
-Judged = tuple[str, Submission, Result]
 
 _SHORT = "That is little code, but it is written in the same steps and order."
 
@@ -34,32 +36,35 @@ class Flag(Struct, frozen=True):
 @dataclass(frozen=True)
 class _Reading:
     models: dict[str, int]
-    pastes: list[Paste]
+    pieces: list[Piece]
     operations: Operations
 
 
 def find_flags(task: Task, entries: Sequence[Judged], bundled: Sequence[Judged]) -> list[Flag]:
-    """All flags of a board. `bundled` is the judged starter, followed by the ladder."""
-    starter = _read(bundled[0][1] if bundled else Submission(""))
+    """All flags of a board. Of the `bundled` solutions, the starter is the one named "baseline"."""
+    solutions = {judged.name: judged for judged in bundled}
+    baseline = solutions.pop(BASELINE, None)
+    starter = _read(baseline.submission if baseline else Submission(""))
     # Ranking a task's own solutions is no copying.
-    originals = {(PurePath(s.filename).stem, s.code) for _, s, _ in bundled}
-    readings: dict[tuple[str, str], _Reading] = {}
+    originals = {(PurePath(j.submission.filename).stem, j.submission.code) for j in bundled}
 
-    def work_of(name: str, submission: Submission, result: Result, is_bundled: bool) -> Work:
-        key = submission.code, submission.entry
-        if key not in readings:
-            readings[key] = _beyond(starter, _read(submission))
-        return Work(name, submission, readings[key].operations, result.signatures, is_bundled)
+    @functools.cache
+    def read(code: str, entry: str) -> _Reading:
+        return _beyond(starter, _read(Submission("", code, entry)))
 
-    works = [work_of(*judged, is_bundled=True) for judged in bundled[1:]]
+    def work_of(judged: Judged, *, is_bundled: bool) -> Work:
+        found = read(judged.submission.code, judged.submission.entry).operations
+        return Work(judged.name, judged.submission, found, judged.result.signatures, is_bundled)
+
+    works = [work_of(solutions[name], is_bundled=True) for name in sorted(solutions)]
     flags: list[Flag] = []
-    for name, submission, result in entries:
-        work = work_of(name, submission, result, is_bundled=False)
-        reading = readings[submission.code, submission.entry]
+    for judged in entries:
+        name, submission = judged.name, judged.submission
+        reading = read(submission.code, submission.entry)
         flags += _own_flags(name, submission, reading, task.spec.fit_sees_labels)
         if (name, submission.code) not in originals:
-            works.append(work)
-    return [*flags, *_match_flags(works, bundled[0][2].signatures if bundled else {})]
+            works.append(work_of(judged, is_bundled=False))
+    return [*flags, *_match_flags(works, baseline.result.signatures if baseline else {})]
 
 
 def submission_flags(
@@ -73,16 +78,16 @@ def submission_flags(
 def _read(submission: Submission) -> _Reading:
     program = read_program(submission.code, submission.entry)
     return _Reading(
-        supervised_models(program), pastes(program, submission.code), operations(program)
+        supervised_models(program), pieces_of(program, submission.code), operations(program)
     )
 
 
 def _beyond(starter: _Reading, reading: _Reading) -> _Reading:
-    given, found = {paste.content for paste in starter.pastes}, reading.operations
+    found = reading.operations
     weights = {m: w for m, w in found.weights.items() if m not in starter.operations.weights}
     return _Reading(
         {model: line for model, line in reading.models.items() if model not in starter.models},
-        [paste for paste in reading.pastes if paste.content not in given],
+        beyond(starter.pieces, reading.pieces),
         Operations(weights, found.lines, found.layout),
     )
 
@@ -101,15 +106,14 @@ def _own_flags(
             else "See what it is trained on: a curve fitted to one sample needs no labels."
         )
         yield Flag("supervised_model", (name,), f"The code uses {listed(uses)}. {advice}")
-    for unit, enough in ENOUGH.items():
-        pieces = [paste for paste in reading.pastes if paste.unit == unit]
-        if (total := sum(paste.size for paste in pieces)) >= enough:
-            largest = max(pieces, key=lambda paste: paste.size)
-            where = f"at {submission.locate(largest.line)}"
-            if len(pieces) > 1:
-                where = f"in {len(pieces):,} pieces, the largest ({largest.size:,}) {where}"
-            evidence = f"The code holds {total:,} {unit} of data, {where}. Ask where they are from."
-            yield Flag("pasted_data", (name,), evidence)
+    sizes = values_by_line(reading.pieces)
+    if (total := round(sum(sizes.values()))) >= ENOUGH:
+        line = max(sizes, key=sizes.__getitem__)
+        where = f"at {submission.locate(line)}"
+        if round(sizes[line]) < total:
+            where = f"of which the most on one line ({sizes[line]:,.0f}) are {where}"
+        evidence = f"The code holds about {total:,} values of data, {where}."
+        yield Flag("pasted_data", (name,), f"{evidence} Ask where they are from.")
 
 
 def _match_flags(works: list[Work], starter: dict[str, bytes]) -> Iterator[Flag]:
