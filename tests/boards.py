@@ -35,7 +35,9 @@ def predicting(task, y, predicted, **fields):
 
 def part_of(results, baseline, reference=None, task=DIAGONAL, y=range(100)):
     landmarks = {"baseline": baseline, **({"reference": reference} if reference else {})}
-    return TaskResults(task, f"f1a9{task.name}", np.array(y), len(y), landmarks, results)
+    return TaskResults(
+        task.name, task.spec, f"f1a9{task.name}", np.array(y), len(y), landmarks, results
+    )
 
 
 def simulated(skills, seed=0, task=DIAGONAL, rows=400, landmarks=(0.6, 0.9)):

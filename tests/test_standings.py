@@ -22,6 +22,7 @@ from featdojo.leaderboard.intervals import with_intervals
 from featdojo.leaderboard.lookalikes import entry_named, split_people
 from featdojo.leaderboard.standings import standings
 from featdojo.leaderboard.subset import restrict
+from featdojo.tasks.points import points_between
 
 
 def by_scores(scores, baseline, reference=None, task=DIAGONAL):
@@ -135,7 +136,7 @@ def test_names_that_may_be_one_person_are_paired_unless_they_share_a_task():
     names = [*pairs.values(), "pupil15", "Ida", "Eve"]
     second = by_scores(dict.fromkeys(names, 40), 60, task=DIABETES)
     board = replace(standings([first, second]), title="Final")
-    assert board_markdown(board).startswith("# Final") and "| 40.00 |" in board_markdown(board)
+    assert board_markdown(board).startswith("# Final") and "| 40.0000 |" in board_markdown(board)
     assert board_csv(board).splitlines()[0].endswith(b",caution,board")
     expected = [f'"{one}" and "{other}" may be one person.' for one, other in pairs.items()]
     assert split_people(combine([first, second])[0]) == expected
@@ -207,9 +208,9 @@ def test_noise_depends_neither_on_order_nor_on_the_size_of_blocks(monkeypatch):
 
 
 @given(st.lists(st.sampled_from([0.3, 0.5, 0.6, 0.9]), min_size=1, max_size=5))
-def test_resampled_points_follow_the_official_rule(scores):
-    expected = [DIAGONAL.metric.points(score, scores[0], max(scores)) for score in scores]
-    assert intervals._points(np.array(scores)[:, None], 0)[:, 0] == pytest.approx(expected)
+def test_arrays_of_scores_get_the_same_points_as_single_ones(scores):
+    expected = [DIAGONAL.metric.points(score, scores[0], scores[-1]) for score in scores]
+    assert points_between(np.array(scores), scores[0], scores[-1]).tolist() == expected
 
 
 def test_a_board_of_failures_has_its_landmarks():

@@ -35,6 +35,10 @@ def own_task(kit, settings=BASE, generator=GENERATOR):
         (BASE + "metric = 'rmse'", "is not one of: roc_auc"),
         (BASE + LEVEL + "estimator = 'DecisionTree'", 'Did you mean "DecisionTree'),
         (BASE + LEVEL + "estimator = 'RandomForestClassifier'", "`random_state`"),
+        (BASE + LEVEL + "estimator = 'HistGradientBoostingClassifier'", "`random_state`"),
+        (BASE + "[points]\nzero = 0.9\nfull = 0.6", "higher than `points.zero`"),
+        (BASE + "[points]\nzero = 0.9", "`points.full` is missing"),
+        (BASE.replace("'b'", "'b', 'c'") + "metric = 'f1'", "f1 needs two classes"),
         (BASE + "levels = 3", "levels"),
         (BASE + "x = " + "[" * 5000, "task.toml"),
         (BASE.replace("1", "2"), "from a newer featdojo"),
@@ -48,6 +52,33 @@ def test_a_bad_task_toml_is_explained(kit, settings, words):
     with pytest.raises(FeatdojoError) as caught:
         own_task(kit, settings)
     assert words in str(caught.value)
+
+
+def test_all_faults_of_a_task_toml_come_in_one_run(kit):
+    settings = """
+        titel = "Mine"
+        classes = ["a", "a", "b"]
+        metric = "acuracy"
+        difficulty = "hard"
+        allow_resample = "yes"
+        points = { zero = 75, full = 0.98 }
+        limits = { seconds = "60", rows = 0, feature = 4 }
+        [[levels]]
+        name = "one"
+        estimator = "RandomForestClassifier"
+        params = { max_dept = 3, n_estimators = -1 }
+        [[levels]]
+        name = "two words"
+        estimator = "Ridge"
+        weight = 0
+    """
+    with pytest.raises(FeatdojoError) as caught:
+        own_task(kit, settings)
+    faults = str(caught.value).splitlines()
+    expected = ["format = 1", '"titel"', "`title`", "share a name", '"acuracy"', '"hard"', '"yes"']
+    expected += ["is 75", "higher than", "limits.seconds", "limits.rows", '"feature"', "`weight`"]
+    expected += ["random_state", '"max_dept"', "n_estimators", '"two words"', '"Ridge" is not']
+    assert [sum(words in fault for fault in faults) for words in expected] == [1] * len(faults)
 
 
 @pytest.mark.parametrize(

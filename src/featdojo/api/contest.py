@@ -16,7 +16,7 @@ from featdojo.evaluator.verdict import Verdict
 from featdojo.remote import Document, Server, Unusable, attempts_left
 from featdojo.tasks import Limits
 from featdojo.tasks.folder import HANDOUT_SUFFIX
-from featdojo.text import printable
+from featdojo.text import printable, score_text
 
 
 def connect(address: str, code: str) -> "JoinedContest":
@@ -45,7 +45,9 @@ class Entry:
 
     def __repr__(self) -> str:
         outcome = (
-            Verdict(self.verdict).label if self.score is None else f"Public score {self.score:.4f}"
+            Verdict(self.verdict).label
+            if self.score is None
+            else f"Public score {score_text(self.score)}"
         )
         again = ", sent before" if self._document["repeated"] else ""
         headline = f"{outcome} (submission {self.id}{again}). Attempts left: {self.attempts_left}."

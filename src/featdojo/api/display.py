@@ -65,11 +65,12 @@ class Score:
         if self.score is None:
             return []
         lines = [
-            f"{name}: {level.score:.4f} with {level.features:,} feature{'s' * (level.features > 1)}"
+            f"{name}: {self._task.metric.text(level.score or 0)} with {level.features:,} "
+            f"feature{'s' * (level.features > 1)}"
             for name, level in self.result.levels.items()
         ]
-        if landmarks := self._task.spec.landmarks:
-            lines.append(against_landmarks(self._task, self.score, landmarks))
+        if standing := against_landmarks(self._task, self.score, self._task.spec.landmarks):
+            lines.append(standing)
         return lines
 
     def __repr__(self) -> str:

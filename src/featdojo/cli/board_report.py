@@ -3,7 +3,6 @@
 import shutil
 import textwrap
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import msgspec
@@ -157,7 +156,7 @@ def _failures(board: Board) -> list[str]:
     for part in board.tasks:
         for name, result in part.results.items():
             if not result.ok:
-                where = "" if board.single else f" in {part.task.name}"
+                where = "" if board.single else f" in {part.name}"
                 message = (result.sealed.message or result.message).partition("\n")[0]
                 label = result.verdict.label + " on the test split" * bool(result.sealed.fault)
                 again = " Rank again to retry it." * (result.verdict is Verdict.JUDGE_ERROR)
@@ -169,7 +168,7 @@ def _debrief(board: Board) -> list[str]:
     lines = []
     for part, debrief in zip(board.tasks, debriefs(board), strict=True):
         where = "" if board.single else f" in {debrief.task}"
-        text = partial(columns.score_text, part)
+        text = part.metric.text
         lines += [
             f"{entry.name} overfitted{where}: {text(entry.validation_score)} on validation, "
             f"{text(entry.score)} on test."

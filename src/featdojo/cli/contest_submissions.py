@@ -13,7 +13,7 @@ from featdojo.cli.output import progress, say, say_json, say_table
 from featdojo.cli.submit import submission_number
 from featdojo.contest.clock import without_offset
 from featdojo.errors import FeatdojoError
-from featdojo.text import one_line
+from featdojo.text import one_line, score_text
 
 if TYPE_CHECKING:
     from featdojo.contest.folder import Contest
@@ -53,7 +53,7 @@ def _say_records(contest: "Contest", records: list["Record"], as_json: bool) -> 
     for r in records:
         received = without_offset(contest.settings.shown(r.received))
         verdict = r.label + ", picked" * r.picked + ", refunded" * r.refunded
-        score = "" if r.public_score is None else f"{r.public_score:.4f}"
+        score = "" if r.public_score is None else score_text(r.public_score)
         table.append([str(r.id), received, r.name, r.task, r.filename, verdict, score])
     say_table([">Number", "Received", "Name", "Task", "File", "Verdict", ">Public"], table)
 

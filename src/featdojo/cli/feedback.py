@@ -23,9 +23,9 @@ def say_result(task: "Task", result: "Result") -> None:
 def say_feedback(task: "Task", task_name: str, result: "Result", feedback: "Feedback") -> None:
     _say_outcome(task, result)
     if result.score is not None:
-        if landmarks := feedback.landmarks:
-            say(against_landmarks(task, result.score, landmarks), bold=feedback.points is not None)
-        _say_changes(task_name, feedback)
+        if standing := against_landmarks(task, result.score, feedback.landmarks):
+            say(standing, bold=feedback.points is not None)
+        _say_changes(task, task_name, feedback)
         say(_timing(result) + (f" Kept as run {feedback.run}." if feedback.run else ""), dim=True)
     if feedback.history_error:
         say(f"Warning: {feedback.history_error}", err=True, fg="yellow")
@@ -43,7 +43,7 @@ def _say_outcome(task: "Task", result: "Result") -> None:
         return
     width = max(map(len, result.levels))
     for name, level in result.levels.items():
-        score = "" if level.score is None else f"  {level.score:.4f}"
+        score = "" if level.score is None else f"  {task.metric.text(level.score)}"
         say(f"{name:{width}}{score}  {level.features:,} feature{'s' * (level.features > 1)}")
     if result.score is None:
         say("OK: the features are valid.", fg="green", bold=True)
@@ -56,27 +56,27 @@ def _timing(result: "Result") -> str:
     return f"Your code took {result.seconds:.2f} s {where}."
 
 
-def _say_changes(task_name: str, feedback: "Feedback") -> None:
+def _say_changes(task: "Task", task_name: str, feedback: "Feedback") -> None:
     last, best = feedback.last, feedback.best
     if last is None or best is None:
         return
     if last.run == best.run:
-        _say_change("your last and best run", last)
+        _say_change(task, "your last and best run", last)
     else:
-        _say_change("your last run", last)
-        _say_change("your best run", best)
+        _say_change(task, "your last run", last)
+        _say_change(task, "your best run", best)
     if best.better:
         say("A new best.", fg="green" if best.beyond_noise else None, bold=best.beyond_noise)
     elif best.beyond_noise:
         say(f"To get it back: featdojo history {quoted(task_name)} --recover best", dim=True)
 
 
-def _say_change(other: str, change: "Change") -> None:
-    heading = f"Against {other} (run {change.run}, {change.score:.4f}):"
+def _say_change(task: "Task", other: str, change: "Change") -> None:
+    heading = f"Against {other} (run {change.run}, {task.metric.text(change.score)}):"
     if change.change == 0:
         say(f"{heading} the same score.")
         return
     way, colour = ("better", "green") if change.better else ("worse", "red")
     verdict = "by more than noise" if change.beyond_noise else WITHIN_NOISE
-    amount = f"{change.change:+.4f}" if abs(change.change) >= 5e-5 else f"{change.change:+.1e}"
+    amount = task.metric.text(change.change, "+")
     say(f"{heading} {amount}, {way}, {verdict}.", fg=colour if change.beyond_noise else None)

@@ -138,7 +138,7 @@ class _Listing:
             f"{datetime.fromisoformat(run.time).astimezone():%Y-%m-%d %H:%M}",
             run.filename if run.entry == "features" else f"{run.filename} ({run.entry})",
             f"{run.features:,}" if run.features else "",
-            "" if run.score is None else f"{run.score:.4f}",
+            "" if run.score is None else self.task.metric.text(run.score),
             "" if earned is None else f"{earned:.1f}",
             self._remark(run),
         ]

@@ -9,7 +9,7 @@ from featdojo.cli.options import entry_option, file_argument, json_option, task_
 from featdojo.cli.output import say, say_json, say_table
 from featdojo.contest.clock import without_offset
 from featdojo.evaluator.verdict import Verdict
-from featdojo.text import one_line
+from featdojo.text import one_line, score_text
 
 MAX_READ = 1 << 28
 
@@ -89,8 +89,8 @@ def _say_state(state: dict[str, Any]) -> None:
         say(state["message"])
     else:
         for name, level in state["levels"].items():
-            say(f"{name}  {level['score']:.4f}")
-        say(f"Public score {state['score']:.4f} (submission {state['id']})", bold=True)
+            say(f"{name}  {score_text(level['score'])}")
+        say(f"Public score {score_text(state['score'])} (submission {state['id']})", bold=True)
     if state["refunded"]:
         say("This cost no attempt.")
     if "attempts_left" in state:
@@ -160,7 +160,7 @@ def _say_status(view: dict[str, Any]) -> None:
 
 def _board_row(entry: dict[str, Any]) -> list[str]:
     results = entry["tasks"].values() if "tasks" in entry else [entry]
-    scores = [f"{r['score']:.4f}" if r and r["score"] is not None else "" for r in results]
+    scores = [score_text(r["score"]) if r and r["score"] is not None else "" for r in results]
     return [str(entry["rank"] or ""), entry["name"], f"{entry['points']:.1f}", *scores]
 
 
@@ -168,7 +168,7 @@ def _submission_row(row: dict[str, Any], final_entry: int | None) -> list[str]:
     verdict = f"Waiting, place {row['place']}" if row["place"] else row["label"]
     verdict += ", refunded" * row["refunded"]
     keys = [key for key in ("score", "private_score") if key in row]
-    scores = ["" if row[key] is None else f"{row[key]:.4f}" for key in keys]
+    scores = ["" if row[key] is None else score_text(row[key]) for key in keys]
     mark = "final entry" if row["id"] == final_entry else ""
     received = without_offset(row["received"])
     return [str(row["id"]), received, row["filename"], verdict, *scores, mark]

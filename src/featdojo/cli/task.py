@@ -55,7 +55,9 @@ def _say_report(chosen: Task, report: "Report") -> None:
 
     if report.scores:
         splits = next(iter(report.scores.values()))
-        rows = [[n, *(f"{s:.4f}" for s in scores.values())] for n, scores in report.scores.items()]
+        rows = [
+            [n, *map(chosen.metric.text, scores.values())] for n, scores in report.scores.items()
+        ]
         say_table([chosen.metric.label, *(f">{split}" for split in splits)], rows)
         say()
     warned = {finding.check for finding in report.warnings}
@@ -105,9 +107,10 @@ def export(task_name: str, out: Path) -> None:
         landmarks = judge_landmarks(Judge(chosen, load_data(chosen), sandbox))
     content = handout_bytes(chosen, landmarks)
     write_output(out, content)
-    reference = "" if landmarks.reference is None else f", reference {landmarks.reference:.4f}"
+    text = chosen.metric.text
+    reference = "" if landmarks.reference is None else f", reference {text(landmarks.reference)}"
     say(f"Wrote {out} ({decimal(len(content))}).", bold=True)
-    say(f"It shows these validation scores: baseline {landmarks.baseline:.4f}{reference}.")
+    say(f"It shows these validation scores: baseline {text(landmarks.baseline)}{reference}.")
     say("It holds no test split, generator, hints or solutions.")
     quoted = f'"{out.name}"' if " " in out.name else out.name
     say(f"Students run: featdojo start {quoted}")

@@ -47,7 +47,7 @@ def final_board(contest: Contest, records: Sequence[Record] | None = None) -> Bo
 
 def _titled(contest: Contest, board: Board, kind: str) -> Board:
     """On paper, only the title tells the two boards apart."""
-    task = f", {board.single.task.spec.title}" if board.single else ""
+    task = f", {board.single.spec.title}" if board.single else ""
     return replace(board, title=f"{contest.settings.title}{task}: {kind}")
 
 
@@ -98,7 +98,13 @@ def _task_results(
     marks = (r for r in records if not r.contestant and r.name in (BASELINE, REFERENCE))
     y = frozen.y[frozen.rows(part)]
     return TaskResults(
-        frozen.task, frozen.fingerprint, y, frozen.validation_rows, results(marks), results(chosen)
+        frozen.task.name,
+        frozen.task.spec,
+        frozen.fingerprint,
+        y,
+        frozen.validation_rows,
+        results(marks),
+        results(chosen),
     )
 
 
@@ -138,16 +144,16 @@ def rankings(contest: Contest) -> list[Ranking]:
 
         return [
             Ranking(
-                task_name=part.task.name,
-                task_source=str(part.task.folder),
-                spec=part.task.spec,
+                task_name=part.name,
+                task_source=str(contest.tasks[part.name].task.folder),
+                spec=part.spec,
                 secret=b"",
                 fingerprint=part.fingerprint,
                 labels=pack(part.y),
                 validation_rows=part.validation_rows,
-                landmarks=judged(part.task.name, part.landmarks, bundled=True),
-                entries=judged(part.task.name, part.results, bundled=False),
-                flags=[flag for task, flag in found if task == part.task.name],
+                landmarks=judged(part.name, part.landmarks, bundled=True),
+                entries=judged(part.name, part.results, bundled=False),
+                flags=[flag for task, flag in found if task == part.name],
             )
             for part in _board(contest, records, "private").tasks
         ]

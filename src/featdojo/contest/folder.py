@@ -22,6 +22,7 @@ from featdojo.errors import FeatdojoError, did_you_mean
 from featdojo.evaluator.predictions import unpack
 from featdojo.home import SECRET_BYTES
 from featdojo.tasks import Level, Task, load_task
+from featdojo.tasks.spec import Scale
 from featdojo.tasks.splits import TaskData
 from featdojo.tasks.storage import Array, read_split
 from featdojo.text import name_key
@@ -58,17 +59,26 @@ class FrozenTask:
         return TaskData(train, validation, test)
 
 
-def scoring(task: Task) -> str:
+class _Scoring(msgspec.Struct, array_like=True):
     """What must not change once results are stored. Limits may, followed by a rejudge."""
+
+    metric: str
+    classes: tuple[str, ...]
+    targets: tuple[str, ...]
+    levels: tuple[Level, ...]
+    points: Scale | None = None
+
+
+def scoring(task: Task) -> str:
     spec = task.spec
-    return msgspec.json.encode([spec.metric, spec.classes, spec.targets, spec.levels]).decode()
+    fixed = _Scoring(spec.metric, spec.classes, spec.targets, spec.levels, spec.points)
+    return msgspec.json.encode(fixed).decode()
 
 
 def _is_scored_as(task: Task, stored: str) -> bool:
-    """By meaning, not by text: a later release may give levels a new field with a default."""
-    shape = tuple[str, list[str], list[str], list[Level]]
-    then, now = (msgspec.json.decode(text, type=shape) for text in (stored, scoring(task)))
-    return bool(then == now)
+    """By meaning, not by text: a later release may add a field with a default."""
+    then, now = (msgspec.json.decode(text, type=_Scoring) for text in (stored, scoring(task)))
+    return then == now
 
 
 class Contest:
@@ -101,8 +111,9 @@ class Contest:
         task, row = load_task(self.folder / "tasks" / name), rows[0]
         if not _is_scored_as(task, row["scoring"]):
             raise FeatdojoError(
-                f"The levels, metric or classes in {task.folder / 'task.toml'} were changed, so "
-                "stored scores no longer fit. Change them back; only limits and texts may differ."
+                f"The levels, metric, classes or points in {task.folder / 'task.toml'} were "
+                "changed, so stored results no longer fit. Change them back; only limits "
+                "and texts may differ."
             )
         labels, public = unpack(row["labels"]), unpack(row["public"])
         return FrozenTask(task, row["fingerprint"], row["validation_rows"], public, labels)

@@ -13,6 +13,7 @@ from featdojo.contest.notices import audit, note_correction
 from featdojo.contest.submissions import Record
 from featdojo.evaluator.verdict import Verdict
 from featdojo.leaderboard.standings import BASELINE, REFERENCE
+from featdojo.text import score_text
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,8 @@ def apply(contest: Contest) -> str:
 def outcome(record: Record) -> str:
     if record.public_score is None:
         return record.label
-    return f"public {record.public_score:.4f}, private {record.private_score:.4f}"
+    public, private = score_text(record.public_score), score_text(record.private_score or 0)
+    return f"public {public}, private {private}"
 
 
 def discard(contest: Contest) -> None:

@@ -63,8 +63,8 @@ def _pick_warning(contest: Contest, me: Contestant, own: list[Record], upload: R
     if boards.counted([pick, upload], metric, final=False) is pick:
         return ""
     warning = (
-        f"Your pick (#{pick.id}, {pick.public_score:.4f}) still counts for the final board, though "
-        f"#{upload.id} has a better public score."
+        f"Your pick (#{pick.id}, {metric.text(pick.public_score or 0)}) still counts for the final "
+        f"board, though #{upload.id} has a better public score."
     )
     if intake.why_closed(contest, me, time.time()):
         return warning

@@ -4,7 +4,6 @@ All of it may be published: it holds no flags, no code and nothing sealed.
 """
 
 import builtins
-import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from featdojo.leaderboard.standings import Board, Standing, TaskResults
 from featdojo.text import one_line
 
 MAX_REASON = 160
+FEW_GROUPS = 10
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,13 @@ def columns(board: Board) -> list[Column]:
         headline = Column("points", "Points", _points)
         details = [c for at, other in enumerate(board.tasks) for c in _of_task(at, other)]
     extra = [Column("extra", title, partial(_extra, board, title)) for title in board.extra]
-    return [headline, *(_honest(board) if board.has_noise else []), *details, *extra]
+    return [headline, *(_uncertainty(board) if board.has_noise else []), *details, *extra]
 
 
 def _of_task(at: int, part: TaskResults) -> list[Column]:
-    """The score too, since all entries below the baseline have the same 0 points."""
+    """The score too, since all entries at the bottom of the scale have the same 0 points."""
     return [
-        Column("task", part.task.name, partial(_task_points, at), dispensable=1),
+        Column("task", part.name, partial(_task_points, at), dispensable=1),
         Column("level", "Score", lambda line: _score(part, line.scores[at]), dispensable=3),
     ]
 
@@ -58,7 +58,7 @@ def _of_task(at: int, part: TaskResults) -> list[Column]:
 def _details(part: TaskResults) -> list[Column]:
     levels = [
         Column("level", level.name, partial(_level, part, level.name), dispensable=3)
-        for level in part.task.levels
+        for level in part.spec.levels
     ]
     return [
         Column("points", "Points", _points, dispensable=1),
@@ -68,7 +68,7 @@ def _details(part: TaskResults) -> list[Column]:
     ]
 
 
-def _honest(board: Board) -> list[Column]:
+def _uncertainty(board: Board) -> list[Column]:
     shown = [
         Column("interval", "95% interval", partial(_interval, board), dispensable=2),
         Column("range", "Could be", _rank_range),
@@ -81,15 +81,6 @@ def _tied_with_next(board: Board) -> set[str]:
     return {line.name for line, after in pairwise(board.ranked) if line.rank == after.rank}
 
 
-def score_text(part: TaskResults, score: float | None) -> str:
-    """Four decimals, or more or fewer where the task's errors are tiny or large."""
-    if score is None:
-        return ""
-    size = math.floor(math.log10(abs(part.baseline) or 1))
-    decimals = 4 if size in (-1, 0) else min(max(3 - size, 0), 12)
-    return f"{score:.{decimals}f}" if abs(score) < 1e9 else f"{score:.3e}"
-
-
 def feature_count(result: Result) -> int | None:
     """Where the levels have different features, the largest number."""
     return max((level.features for level in result.levels.values()), default=None)
@@ -98,7 +89,7 @@ def feature_count(result: Result) -> int | None:
 def _score(part: TaskResults, score: float | None) -> Cell:
     if score is None:
         return Cell()
-    return Cell(score_text(part, score), -part.task.metric.merit(score))
+    return Cell(part.metric.text(score), -part.metric.merit(score))
 
 
 def _level(part: TaskResults, name: str, line: Standing) -> Cell:
@@ -130,7 +121,7 @@ def _time(line: Standing) -> Cell:
 def _interval(board: Board, line: Standing) -> Cell:
     if not line.noise or line.merit is None:
         return Cell()
-    text = partial(score_text, board.single) if board.single else "{:.1f}".format
+    text = board.single.metric.text if board.single else "{:.1f}".format
     return Cell(f"{text(line.noise.low)}–{text(line.noise.high)}", -line.merit)
 
 
@@ -168,7 +159,7 @@ def shown_name(line: Standing) -> str:
 def failure(board: Board, line: Standing) -> str:
     """Why a line has no score in one task or more; empty if it has them all."""
     reasons = [
-        public_reason(result) if board.single else f"{part.task.name}: {public_reason(result)}"
+        public_reason(result) if board.single else f"{part.name}: {public_reason(result)}"
         for part, result in zip(board.tasks, line.results, strict=True)
         if result and not result.ok
     ]
@@ -191,41 +182,55 @@ def public_reason(result: Result) -> str:
 
 
 def title(board: Board) -> str:
-    usual = board.single.task.spec.title if board.single else "Overall standings"
+    usual = board.single.spec.title if board.single else "Overall standings"
     return one_line(board.title or usual)
 
 
 def facts(board: Board) -> list[str]:
     """Per task: what was measured, and on which test split."""
     return [
-        ("" if board.single else f"{one_line(part.task.name)}: ")
-        + f"{part.task.metric.label}, {direction(part)} is better · "
-        + f"{len(part.y):,} test samples · test split {part.fingerprint}"
+        ("" if board.single else f"{one_line(part.name)}: ")
+        + f"{part.metric.label}, {part.metric.better} is better · "
+        + f"{len(part.y):,} test samples"
+        + (f" in {groups:,} group{'s' * (groups > 1)}" if (groups := _group_count(part)) else "")
+        + f" · test split {part.fingerprint}"
         for part in board.tasks
     ]
 
 
-def direction(part: TaskResults) -> str:
-    return "higher" if part.task.metric.higher_is_better else "lower"
+def _group_count(part: TaskResults) -> int:
+    return 0 if part.groups is None else len(set(part.groups.tolist()))
 
 
 def cautions(board: Board) -> list[str]:
     """What a reader must know before trusting the board."""
     said = []
     for part in board.tasks:
-        name = one_line(part.task.name)
-        if part.task.spec.practice_only:
+        name = one_line(part.name)
+        if part.spec.practice_only:
             said.append(f"{name} is practice-only: its data is public, test labels included.")
         if not part.isolated:
             said.append(f"{name} was judged without a sandbox: the entries were not isolated.")
+        if board.has_noise and 0 < _group_count(part) < FEW_GROUPS:
+            said.append(f"{name} has so few groups of test samples that its intervals are rough.")
     return said
+
+
+def scale(part: TaskResults) -> str:
+    """Which scores earn 0 and 100 points."""
+    if not (fixed := part.spec.points):
+        return "0 at the baseline, 100 at the best score, the reference included"
+    return f"0 at a score of {part.metric.text(fixed.zero)}, 100 at {part.metric.text(fixed.full)}"
 
 
 def legend(board: Board) -> dict[str, str]:
     """What the columns mean, by their titles."""
-    said = {"Points": "0 at the baseline, 100 at the best score, the reference included."}
+    said = {"Points": f"{scale(board.tasks[0])}."}
     if not board.single:
-        said["Points"] = "summed over the tasks, each from 0 at the baseline to 100 for the best."
+        scales = [f"{one_line(part.name)}: {scale(part)}." for part in board.tasks]
+        if not any(part.spec.points for part in board.tasks):
+            scales = ["Each runs from 0 at the baseline to 100 for the best."]
+        said["Points"] = " ".join(["summed over the tasks.", *scales])
         said["Score"] = "what earned the points of the task on its left."
     if board.has_noise:
         said["Could be"] = "the ranks that an entry could hold on other test samples."

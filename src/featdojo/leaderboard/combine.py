@@ -28,21 +28,19 @@ def combine(tasks: Sequence[TaskResults]) -> tuple[list[TaskResults], list[str]]
     everyone = dict.fromkeys(known_as.values())
     for part in combined:
         if missing := [name for name in everyone if name not in part.results]:
-            notes.append(f"No entry in {part.task.name}, so 0 points there: {', '.join(missing)}.")
+            notes.append(f"No entry in {part.name}, so 0 points there: {', '.join(missing)}.")
     return combined, notes
 
 
 def _named_apart(tasks: Sequence[TaskResults]) -> list[TaskResults]:
-    seen = Counter((part.task.name, part.task.spec.title) for part in tasks)
+    seen = Counter((part.name, part.spec.title) for part in tasks)
     if twice := [name for (name, _), times in seen.items() if times > 1]:
         raise FeatdojoError(
             f"Two of the rankings are of {twice[0]}, which would count twice. To put two groups "
             "on one board, give both of their folders to one `featdojo rank`."
         )
-    names = Counter(part.task.name for part in tasks)
+    names = Counter(part.name for part in tasks)
     return [
-        replace(part, task=replace(part.task, name=f"{part.task.name} #{number}"))
-        if names[part.task.name] > 1
-        else part
+        replace(part, name=f"{part.name} #{number}") if names[part.name] > 1 else part
         for number, part in enumerate(tasks, start=1)
     ]

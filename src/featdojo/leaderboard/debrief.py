@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from featdojo.evaluator.result import Result
-from featdojo.leaderboard.intervals import Z_95
 from featdojo.leaderboard.standings import Board, TaskResults
+from featdojo.tasks.metrics import Z_95
 
 BEST_ENTRIES = 5
 BEST_FEATURES = 5
@@ -41,7 +41,7 @@ class Debrief:
 
 
 def debriefs(board: Board) -> list[Debrief]:
-    """One per task. The board needs its honest ranks."""
+    """One per task. The board needs its intervals."""
     return [_debrief(board, at) for at in range(len(board.tasks))]
 
 
@@ -59,14 +59,14 @@ def _debrief(board: Board, at: int) -> Debrief:
             limit = max(landmark_drop, 0) + Z_95 * line.noise.errors[at] * widening
             validation = result.validation_score or 0.0
             drops.append(Drop(line.name, validation, result.score, drop, limit, drop > limit))
-    best = sorted(drops, key=lambda entry: -part.task.metric.merit(entry.score))[:BEST_ENTRIES]
+    best = sorted(drops, key=lambda entry: -part.metric.merit(entry.score))[:BEST_ENTRIES]
     used = [Used(entry.name, top_features(part.results[entry.name])) for entry in best]
     drops.sort(key=lambda entry: -entry.drop)
-    return Debrief(part.task.name, landmark_drop, drops, [u for u in used if u.importances])
+    return Debrief(part.name, landmark_drop, drops, [u for u in used if u.importances])
 
 
 def _drop(part: TaskResults, result: Result) -> float:
-    merit = part.task.metric.merit
+    merit = part.metric.merit
     return round(merit(result.validation_score or 0.0) - merit(result.score or 0.0), 12)
 
 

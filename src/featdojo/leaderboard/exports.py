@@ -30,13 +30,14 @@ def board_json(board: Board, *, for_coach: bool = False) -> dict[str, Any]:
 
 def _task_json(part: TaskResults) -> dict[str, Any]:
     return {
-        "name": part.task.name,
-        "title": part.task.spec.title,
-        "metric": part.task.spec.metric,
-        "higher_is_better": part.task.metric.higher_is_better,
+        "name": part.name,
+        "title": part.spec.title,
+        "metric": part.spec.metric,
+        "higher_is_better": part.metric.higher_is_better,
+        "points": {"zero": part.scale.zero, "full": part.scale.full},
         "fingerprint": part.fingerprint,
         "test_samples": len(part.y),
-        "practice_only": part.task.spec.practice_only,
+        "practice_only": part.spec.practice_only,
         "isolated": part.isolated,
     }
 
@@ -47,7 +48,7 @@ def _line_json(board: Board, line: Standing, for_coach: bool) -> dict[str, Any]:
     if board.single:
         document |= results[0] or {"score": None}
     else:
-        document["tasks"] = {p.task.name: r for p, r in zip(board.tasks, results, strict=True)}
+        document["tasks"] = {p.name: r for p, r in zip(board.tasks, results, strict=True)}
     if board.has_noise:
         noise = line.noise
         document["interval"] = noise and [noise.low, noise.high]
@@ -95,7 +96,7 @@ def _record(board: Board, line: Standing) -> list[tuple[str, Any]]:
         *record,
         ("kind", "landmark" if line.is_landmark else "entry"),
         ("reason", columns.failure(board, line)),
-        ("test_split", ", ".join(f"{p.task.name} {p.fingerprint}" for p in board.tasks)),
+        ("test_split", ", ".join(f"{p.name} {p.fingerprint}" for p in board.tasks)),
         ("caution", " ".join(columns.cautions(board))),
         *([("board", board.title)] if board.title else []),
     ]
@@ -119,7 +120,7 @@ def _level_fields(part: TaskResults, line: Standing) -> list[tuple[str, Any]]:
     result = line.results[0]
     scores = {name: level.score for name, level in result.levels.items()} if result else {}
     return [
-        *((f"score_{level.name}", scores.get(level.name)) for level in part.task.levels),
+        *((f"score_{level.name}", scores.get(level.name)) for level in part.spec.levels),
         ("features", result and columns.feature_count(result)),
         ("seconds", result and round(result.seconds, 3)),
         ("verdict", result and result.verdict.value),
@@ -130,7 +131,7 @@ def _task_fields(board: Board, line: Standing) -> list[tuple[str, Any]]:
     return [
         field
         for part, points, score in zip(board.tasks, line.task_points, line.scores, strict=True)
-        for field in ((f"points_{part.task.name}", points), (f"score_{part.task.name}", score))
+        for field in ((f"points_{part.name}", points), (f"score_{part.name}", score))
     ]
 
 
@@ -158,7 +159,7 @@ def board_markdown(board: Board) -> str:
         *(f"**{_plain(caution)}**" for caution in columns.cautions(board)),
         "\n".join(f"| {' | '.join(row)} |" for row in rows),
         "\n".join(f"- “{_plain(name)}”: {_plain(reason)}" for name, reason in failures if reason),
-        *(f"*{term}:* {meaning}" for term, meaning in columns.legend(board).items()),
+        *(f"*{term}:* {_plain(meaning)}" for term, meaning in columns.legend(board).items()),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 

@@ -1,23 +1,31 @@
-"""Honest ranks: what the board could look like on other test samples.
+"""Intervals: what the board could look like on other test samples.
 
 Every line is scored on the same resamples of the test split, so the luck that two entries share
 drops out of their difference. docs/reference/boards.md has the method.
 """
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from featdojo.evaluator.noise import RESAMPLES, interval, resampled_scores
-from featdojo.evaluator.predictions import unpack
 from featdojo.evaluator.result import Result
+from featdojo.evaluator.uncertainty import RESAMPLES, Predictions, Uncertainty, unpacked
 from featdojo.leaderboard.standings import BASELINE, Board, Noise, Standing, TaskResults
+from featdojo.tasks.metrics import Z_95, middle
+from featdojo.tasks.points import points_between
 from featdojo.tasks.storage import Array
 
-Z_95 = 1.959964
 BLOCK_CELLS = 1 << 23  # work goes in blocks, so that memory does not grow with the square
+
+
+class _Resampled(NamedTuple):
+    """In one task, by line and resample. Both are 0 where a line has no score."""
+
+    scores: Array
+    points: Array
 
 
 def with_intervals(board: Board, select: int | None = None) -> Board:
@@ -25,15 +33,12 @@ def with_intervals(board: Board, select: int | None = None) -> Board:
     scored = [line for line in board.lines if line.merit is not None]
     per_task = [_resample(part, at, scored) for at, part in enumerate(board.tasks)]
     if board.single:
-        values = per_task[0][0]
-        merits = _merits(board.single, values)
+        merits = board.single.metric.merits(per_task[0].scores)
+        ends = _score_intervals(board.single, scored, per_task[0].scores)
     else:
-        values = merits = np.round(np.sum([points for _, points in per_task], axis=0), 12)
-    errors = np.transpose([scores.std(axis=1) for scores, _ in per_task])
-    ends = interval(values)
-    if board.single and board.single.task.spec.problem == "classification":
-        wilson = _wilson(board.single.y, np.array([line.merit for line in scored]), errors[:, 0])
-        ends = np.array([np.minimum(ends[0], wilson[0]), np.maximum(ends[1], wilson[1])])
+        merits = np.round(np.sum([task.points for task in per_task], axis=0), 12)
+        ends = middle(merits)
+    errors = np.transpose([task.scores.std(axis=1) for task in per_task])
     noises = [
         Noise(low, high, tuple(error))
         for low, high, error in zip(*ends.round(12).tolist(), errors.tolist(), strict=True)
@@ -48,59 +53,46 @@ def with_intervals(board: Board, select: int | None = None) -> Board:
     return replace(board, lines=(*lines, *board.lines[len(scored) :]), select=select)
 
 
-def _resample(part: TaskResults, at: int, lines: list[Standing]) -> tuple[Array, Array]:
-    """Each line's scores and points in the task `at`, per resample; 0 where it has no score."""
+def _resample(part: TaskResults, at: int, lines: list[Standing]) -> _Resampled:
     counted = {
         row: result
         for row, line in enumerate(lines)
         if (result := line.results[at]) and result.score is not None
     }
-    resampled = _scores(part, [*counted.values(), *part.landmarks.values()])
-    baseline = len(counted) + list(part.landmarks).index(BASELINE)
-    scores, points = np.zeros((2, len(lines), RESAMPLES))
-    scores[list(counted)] = resampled[: len(counted)]
-    points[list(counted)] = _points(_merits(part, resampled), baseline)[: len(counted)]
-    points[[line.is_landmark and line.name == BASELINE for line in lines]] = 0
-    return scores, points
-
-
-def _scores(part: TaskResults, results: Sequence[Result]) -> Array:
     # The seed follows the test split, so that tasks are resampled independently, in any order.
     seed = zlib.crc32(part.fingerprint.encode())
-    step = max(1, BLOCK_CELLS // (len(part.y) * len(part.task.levels)))
-    blocks = (
-        [
-            {level: unpack(packed) for level, packed in result.predictions.items()}
-            for result in results[start : start + step]
-        ]
-        for start in range(0, len(results), step)
-    )
-    return np.vstack([resampled_scores(part.task, part.y, block, seed=seed) for block in blocks])
+    uncertainty = Uncertainty(part.spec, part.y, part.groups)
+    blocks = _blocks(part, [*counted.values(), *part.landmarks.values()])
+    resampled = np.vstack([uncertainty.bootstrap(block, seed) for block in blocks])
+    merits = part.metric.merits(resampled)
+    if fixed := part.spec.points:
+        earned = points_between(
+            merits, part.metric.merit(fixed.zero), part.metric.merit(fixed.full)
+        )
+    else:  # each resample has its own scale, as a new board would
+        baseline = merits[len(counted) + list(part.landmarks).index(BASELINE)]
+        earned = points_between(merits, baseline, merits.max(axis=0))
+    scores, points = np.zeros((2, len(lines), RESAMPLES))
+    scores[list(counted)], points[list(counted)] = resampled[: len(counted)], earned[: len(counted)]
+    points[[part.gives_no_points(line.name, line.is_landmark) for line in lines]] = 0
+    return _Resampled(scores, points)
 
 
-def _wilson(y: Array, rates: Array, errors: Array) -> Array:
-    """Wilson's interval, at the sample size that gives the bootstrap's standard error.
-
-    Resampling cannot draw mistakes that it has not seen, so alone it is too sure of a score near 1.
-    """
-    counts = np.unique(y, return_counts=True)[1]
-    flawless = np.full(len(rates), (1 / counts).sum() / len(counts) ** 2)
-    spread = rates * (1 - rates)
-    pull = Z_95**2 * np.divide(errors**2, spread, out=flawless, where=spread > 0)
-    reach = np.sqrt(pull * spread + pull**2 / 4)
-    return np.asarray((rates + pull / 2 + np.array([-reach, reach])) / (1 + pull))
+def _score_intervals(part: TaskResults, lines: list[Standing], resampled: Array) -> Array:
+    """The lower ends and the upper ends, on a board of one task."""
+    if part.groups is None:
+        scores = np.array([line.scores[0] for line in lines]).round(12)
+        if (ends := part.metric.bootstrap_interval(part.y, scores, resampled)) is not None:
+            return ends
+    uncertainty = Uncertainty(part.spec, part.y, part.groups)
+    blocks = _blocks(part, [result for line in lines for result in line.results if result])
+    return np.vstack([uncertainty.intervals(block) for block in blocks]).T
 
 
-def _merits(part: TaskResults, scores: Array) -> Array:
-    return np.round(scores if part.task.metric.higher_is_better else -scores, 12)
-
-
-def _points(merits: Array, baseline: int) -> Array:
-    """`Metric.points` for whole arrays. Each resample has its own scale, as a new board would."""
-    gains = merits - merits[baseline]
-    spans = gains.max(axis=0)
-    shares = np.divide(gains, spans, out=(gains >= 0).astype(float), where=spans > 0)
-    return np.asarray(np.maximum(shares, 0) * 100)
+def _blocks(part: TaskResults, results: Sequence[Result]) -> Iterator[list[Predictions]]:
+    step = max(1, BLOCK_CELLS // (len(part.y) * len(part.spec.levels)))
+    for start in range(0, len(results), step):
+        yield [unpacked(result.predictions) for result in results[start : start + step]]
 
 
 def _compare(observed: Array, resampled: Array) -> tuple[list[tuple[int, int]], list[bool | None]]:

@@ -56,7 +56,7 @@ class Axis:
 
     @classmethod
     def of(cls, board: Board) -> "Axis":
-        sign = -1 if board.single and not board.single.task.metric.higher_is_better else 1
+        sign = -1 if board.single and not board.single.metric.higher_is_better else 1
         ends = partial(_ends, sign)
         everything = [end for line in board.lines for end in ends(line)]
         end = max(everything)

@@ -38,9 +38,9 @@ class Ranking(Struct, frozen=True):
     select: Annotated[int, Meta(gt=0)] | None = None
 
     def task_results(self) -> TaskResults:
-        nowhere = Path(self.task_source)  # a board reads none of the task's files
         return TaskResults(
-            task=Task(self.task_name, self.spec, nowhere, nowhere, nowhere),
+            name=self.task_name,
+            spec=self.spec,
             fingerprint=self.fingerprint,
             y=unpack(self.labels),
             validation_rows=self.validation_rows,

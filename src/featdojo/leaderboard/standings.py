@@ -3,10 +3,13 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from featdojo.evaluator.result import Result
-from featdojo.tasks import Task
+from featdojo.tasks import Metric, TaskSpec
+from featdojo.tasks.metrics import METRICS
+from featdojo.tasks.spec import Scale
 
 if TYPE_CHECKING:
     from featdojo.tasks.storage import Array, Split
@@ -23,10 +26,11 @@ Extra = Mapping[str, Mapping[str, int | float | str]]
 class TaskResults:
     """One task's part of a board. Scores and predictions belong to the test rows that `y` labels.
 
-    Only the honest ranks read `y` and the results' predictions.
+    Only the intervals read `y` and the results' predictions.
     """
 
-    task: Task
+    name: str
+    spec: TaskSpec
     fingerprint: str
     y: "Array"
     validation_rows: int
@@ -34,20 +38,22 @@ class TaskResults:
     results: Mapping[str, Result]  # each contestant's counted result
     groups: "Array | None" = None  # of the test rows, if they come in groups
 
-    def landmark_score(self, name: str) -> float | None:
-        return self.landmarks[name].score if name in self.landmarks else None
-
     @property
-    def baseline(self) -> float:
-        if (score := self.landmark_score(BASELINE)) is None:
-            raise ValueError(f"a board of {self.task.name} needs the baseline's score")
-        return score
+    def metric(self) -> Metric:
+        return METRICS[self.spec.metric]
 
-    @property
-    def top(self) -> float:
-        """The score that earns 100 points."""
+    @cached_property
+    def scale(self) -> Scale:
+        """The task's fixed scale, or else that from the baseline to the best score."""
+        if (baseline := self.landmarks[BASELINE].score) is None:
+            raise ValueError(f"a board of {self.name} needs the baseline's score")
         rivals = (*self.results.values(), *self.landmarks.values())
-        return max((r.score for r in rivals if r.score is not None), key=self.task.metric.merit)
+        top = max((r.score for r in rivals if r.score is not None), key=self.metric.merit)
+        return self.spec.points or Scale(baseline, top)
+
+    def gives_no_points(self, name: str, is_landmark: bool) -> bool:
+        """Where the baseline sets the scale it has 0, also while nothing has beaten it."""
+        return is_landmark and name == BASELINE and not self.spec.points
 
     @property
     def isolated(self) -> bool:
@@ -56,7 +62,7 @@ class TaskResults:
 
 @dataclass(frozen=True)
 class Noise:
-    """What the bootstrap says of one line. A landmark has only the interval and the errors."""
+    """What resampling says of one line. A landmark has only the interval and the errors."""
 
     low: float  # the 95% interval of the score or, with several tasks, of the points
     high: float
@@ -127,10 +133,9 @@ def standings(
     Among equals, those in `names` come first and in that order; they need not have any result.
     """
     everyone = dict.fromkeys([*names, *(name for part in tasks for name in part.results)])
-    scales = [(part, part.baseline, part.top) for part in tasks]
-    lines = [_line(name, [part.results.get(name) for part in tasks], scales) for name in everyone]
+    lines = [_line(name, [part.results.get(name) for part in tasks], tasks) for name in everyone]
     lines += [
-        _line(name, [part.landmarks[name] for part in tasks], scales, is_landmark=True)
+        _line(name, [part.landmarks[name] for part in tasks], tasks, is_landmark=True)
         for name in (REFERENCE, BASELINE)
         if all(name in part.landmarks for part in tasks)
     ]
@@ -143,20 +148,21 @@ def standings(
 def _line(
     name: str,
     results: list[Result | None],
-    scales: list[tuple[TaskResults, float, float]],
+    tasks: Sequence[TaskResults],
     is_landmark: bool = False,
 ) -> Standing:
     scores = [result.score if result else None for result in results]
-    is_zero = is_landmark and name == BASELINE  # also while nothing has beaten it
     points = tuple(
-        0.0 if score is None or is_zero else part.task.metric.points(score, baseline, top)
-        for score, (part, baseline, top) in zip(scores, scales, strict=True)
+        0.0
+        if score is None or part.gives_no_points(name, is_landmark)
+        else part.metric.points(score, part.scale.zero, part.scale.full)
+        for score, part in zip(scores, tasks, strict=True)
     )
     total = round(math.fsum(points), 12)
     if len(scores) > 1:
         merit = total if any(score is not None for score in scores) else None
     else:
-        merit = None if scores[0] is None else scales[0][0].task.metric.merit(scores[0])
+        merit = None if scores[0] is None else tasks[0].metric.merit(scores[0])
     return Standing(name, tuple(results), points, total, merit, is_landmark)
 
 

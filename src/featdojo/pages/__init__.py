@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from featdojo.text import printable
+from featdojo.text import printable, score_text
 
 MAX_PICTURE_BYTES = 2 << 20
 _PICTURE_TYPES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif"}
@@ -17,7 +17,7 @@ _PICTURE_TYPES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif"}
 @functools.cache
 def templates(package: str) -> Environment:
     """The templates in a package's `templates` folder. They may extend "page.html"."""
-    return Environment(
+    environment = Environment(
         loader=ChoiceLoader([PackageLoader(package), PackageLoader(__name__)]),
         autoescape=True,
         finalize=_as_text,
@@ -27,6 +27,8 @@ def templates(package: str) -> Environment:
         auto_reload=False,
         optimized=False,  # folding constants takes longer than it saves
     )
+    environment.filters["score"] = score_text
+    return environment
 
 
 def _as_text(value: Any) -> Any:

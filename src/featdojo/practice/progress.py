@@ -16,25 +16,32 @@ class Progress(Struct, frozen=True):
 
 def headline(task: Task, score: float) -> str:
     direction = "" if task.metric.higher_is_better else ", lower is better"
-    return f"Score {score:.4f} ({task.metric.label} on validation{direction})"
+    return f"Score {task.metric.text(score)} ({task.metric.label} on validation{direction})"
 
 
-def against_landmarks(task: Task, score: float, landmarks: Landmarks) -> str:
-    earned = points(task, score, landmarks)
+def against_landmarks(task: Task, score: float, landmarks: Landmarks | None) -> str:
+    """The points and their scale, or else the baseline. Empty if neither is known."""
+    text, earned = task.metric.text, points(task, score, landmarks)
     if earned is None:
-        return f"The baseline scores {landmarks.baseline:.4f}."
-    scale = f"baseline {landmarks.baseline:.4f}, reference {landmarks.reference:.4f}"
-    praise = " You beat the reference." if _beats_reference(task, score, landmarks) else ""
-    return f"Points {earned:.1f} of 100 ({scale}).{praise}"
+        return f"The baseline scores {text(landmarks.baseline)}." if landmarks else ""
+    fixed = task.spec.points
+    scale = [f"0 at {text(fixed.zero)}, 100 at {text(fixed.full)}"] if fixed else []
+    if landmarks:
+        reference = (
+            "" if landmarks.reference is None else f", reference {text(landmarks.reference)}"
+        )
+        scale.append(f"baseline {text(landmarks.baseline)}{reference}")
+    beats = landmarks is not None and _beats_reference(task, score, landmarks)
+    return f"Points {earned:.1f} of 100 ({'; '.join(scale)}).{' You beat the reference.' * beats}"
 
 
 def points(task: Task, score: float | None, landmarks: Landmarks | None) -> float | None:
-    """0 at the baseline and 100 at the reference. With no reference there is no scale."""
-    if score is None or landmarks is None or landmarks.reference is None:
+    """None if the task has neither a fixed scale nor a reference."""
+    if score is None or not (scale := task.spec.scale(landmarks)):
         return None
-    return task.metric.points(
-        _level_with(score, landmarks), landmarks.baseline, landmarks.reference
-    )
+    if landmarks and not task.spec.points:
+        score = _level_with(score, landmarks)
+    return task.metric.points(score, scale.zero, scale.full)
 
 
 def _beats_reference(task: Task, score: float, landmarks: Landmarks) -> bool:

@@ -19,7 +19,7 @@ def full_statement(story: str, task: Task, name: str, data: TaskData, landmarks:
 
 
 def _scoring(task: Task, landmarks: Landmarks) -> str:
-    metric, limits = task.metric, task.limits
+    metric, text, limits = task.metric, task.metric.text, task.limits
     lines = ["## Levels, landmarks and limits", "", "| Level | Model | Weight |", "|---|---|---|"]
     for level in task.levels:
         target = f" for {_text(level.target)}" if level.target else ""
@@ -27,20 +27,31 @@ def _scoring(task: Task, landmarks: Landmarks) -> str:
     lines += [
         "",
         f"Your score is the weighted mean of the levels' {metric.label}. "
-        f"{'Higher' if metric.higher_is_better else 'Lower'} is better.",
+        f"{metric.better.capitalize()} is better. {metric.meaning}",
         "",
-        f"- The starter scores **{landmarks.baseline:.4f}** on validation. That is the baseline.",
+        f"- The starter scores **{text(landmarks.baseline)}** on validation. That is the baseline.",
     ]
     if landmarks.reference is not None:
-        lines.append(
-            f"- The reference solution scores **{landmarks.reference:.4f}**. "
-            "Points run from 0 at the baseline to 100 at the reference."
-        )
+        lines.append(f"- The reference solution scores **{text(landmarks.reference)}**.")
+    if fixed := task.spec.points:
+        lines.append(f"- Points run from 0 at {text(fixed.zero)} to 100 at {text(fixed.full)}.")
+    elif landmarks.reference is not None:
+        lines[-1] += " Points run from 0 at the baseline to 100 at the reference."
     lines.append(
         f"- Limits: {limits.seconds:g} seconds, {limits.memory_mib:,} MiB of memory, "
         f"{limits.features:,} features, {limits.copies:,} augmented copies, and "
         f"{limits.cells:,} cells (rows × features)."
     )
+    if limits.rows:
+        lines.append(f"- The model may be trained on {limits.rows:,} rows at most.")
+    if task.spec.allow_resample:
+        weighs = all(level.traits.takes_weights for level in task.levels)
+        lines.append(
+            "- You may define `resample(X, y)`. It gets the raw training inputs and labels, and "
+            f"returns the `(X, y)`{' or `(X, y, weights)`' * weighs} to train on instead."
+        )
+    if strict := [level.estimator for level in task.levels if not level.traits.takes_nan]:
+        lines.append(f"- {strict[0]} cannot take missing values, so no feature may be NaN.")
     if task.spec.fit_sees_labels:
         lines.append("- In this task `fit(X, y)` gets the training labels.")
     if not task.spec.allow_batch_dependence:

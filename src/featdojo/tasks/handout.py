@@ -31,10 +31,11 @@ PUBLIC_KEYS = (
     "credit",
     "fit_sees_labels",
     "allow_batch_dependence",
-    "allow_resample",
     "limits",
     "levels",
 )
+# Written only where they are set, since featdojo 0.2.0 refuses keys that it does not know.
+LATER_KEYS = ("allow_resample", "points")
 
 
 def handout_bytes(task: Task, landmarks: Landmarks) -> bytes:
@@ -81,6 +82,7 @@ def _pictures(statement: str) -> list[str]:
 def _public_toml(task: Task, landmarks: Landmarks) -> bytes:
     spec = msgspec.to_builtins(task.spec)
     table = {key: spec[key] for key in PUBLIC_KEYS}
+    table |= {key: spec[key] for key in LATER_KEYS if spec[key]}
     table["landmarks"] = msgspec.to_builtins(landmarks)
     for section in (table["landmarks"], table["limits"], *table["levels"]):
         for key in [key for key, value in section.items() if value is None]:

@@ -16,6 +16,8 @@ from featdojo.text import score_text
 if TYPE_CHECKING:
     from featdojo.tasks.storage import Array
 
+Z_95 = 1.959964
+
 Problem = Literal["classification", "regression"]
 # Adds up a value of each row (the last axis) over each of many resamples (the new last axis).
 Total = Callable[["Array"], "Array"]
@@ -30,8 +32,6 @@ class Metric(ABC):
     worst: float
     needs_two_classes = False
     is_mean_of_classes = False  # of their hit rates; if so, each class is resampled alone
-    # Saved boards show the middle of the resampled scores for these, and must keep their figures.
-    percentile_interval = False
 
     @abstractmethod
     def score(self, truth: Array, predicted: Array) -> float:
@@ -49,9 +49,17 @@ class Metric(ABC):
     def interval(self, truth: Array, scores: Array, errors: Array, quantile: Array) -> Array:
         """The lower and upper ends, `quantile` standard errors away on a scale that suits."""
 
+    def bootstrap_interval(self, truth: Array, scores: Array, resampled: Array) -> Array | None:
+        """The ends on a board of ungrouped rows, where saved boards tie the metric to a method."""
+        return None
+
     @abstractmethod
     def tolerance(self, score: float, share: float) -> float:
         """How far off a score is when it is off by this share."""
+
+    @property
+    def better(self) -> str:
+        return "higher" if self.higher_is_better else "lower"
 
     def text(self, score: float, sign: str = "") -> str:
         """A score, or with the sign "+" a change of one, as it is shown."""
@@ -120,7 +128,7 @@ class BalancedAccuracy(Rate):
         "The score is the mean of the shares that are right in each class, so a rare class counts "
         "as much as a common one."
     )
-    is_mean_of_classes = percentile_interval = True
+    is_mean_of_classes = True
 
     def score(self, truth: Array, predicted: Array) -> float:
         hits, actual, _ = _class_counts(truth, predicted)
@@ -132,6 +140,13 @@ class BalancedAccuracy(Rate):
 
     def chance(self, truth: Array, train: Array) -> float:
         return 1 / len(_classes(truth))
+
+    def bootstrap_interval(self, truth: Array, scores: Array, resampled: Array) -> Array:
+        import numpy as np
+
+        low, high = middle(resampled)
+        lower, upper = self.interval(truth, scores, resampled.std(axis=-1), np.array(Z_95))
+        return np.array([np.minimum(low, lower), np.maximum(high, upper)])
 
 
 class RocAuc(BalancedAccuracy):
@@ -214,7 +229,6 @@ class Rmse(Error):
         "RMSE squares each error before it takes the mean, so a few large errors cost more than "
         "many small ones."
     )
-    percentile_interval = True
 
     def score(self, truth: Array, predicted: Array) -> float:
         import numpy as np
@@ -226,6 +240,9 @@ class Rmse(Error):
 
     def chance(self, truth: Array, train: Array) -> float:
         return float(((truth - train.mean(dtype=float)) ** 2).mean() ** 0.5)
+
+    def bootstrap_interval(self, truth: Array, scores: Array, resampled: Array) -> Array:
+        return middle(resampled)
 
 
 class Mae(Error):
@@ -253,6 +270,13 @@ METRICS: dict[str, Metric] = {
     "rmse": Rmse(),
     "mae": Mae(),
 }
+
+
+def middle(resampled: Array) -> Array:
+    """The lower and upper end of the middle 95%, along the last axis."""
+    import numpy as np
+
+    return np.asarray(np.quantile(resampled, [0.025, 0.975], axis=-1))
 
 
 def _errors(truth: Array, predicted: Array) -> Array:
