@@ -47,7 +47,7 @@ class Node:
         return (self.folder / "log").read_text(encoding="utf-8")
 
     def calls(self, function):
-        """How often the coach called this function of the station, by Dask's own log."""
+        """How often the coach called this function here, by Dask's own log."""
         return self.log.count(f"Run out-of-band function '{function}'")
 
     def sleeping_run(self):
@@ -83,6 +83,13 @@ class Cluster:
         wait_for(lambda: ready in node.log or node.process.poll() is not None)
         assert ready in node.log, node.log
         return node
+
+    def holders_of_data(self):
+        from distributed import Client
+
+        with Client(self.address, set_as_default=False) as client:
+            names = client.run(lambda dask_worker: bool(dask_worker.data) and dask_worker.name)
+        return filter(None, names.values())
 
     def start_scheduler(self, **env):
         return self._start(["scheduler", "--port", self.port], env, "Scheduler at")

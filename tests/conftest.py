@@ -9,7 +9,7 @@ from contest_support import Round
 from hypothesis import settings
 from support import SECRET, Kit
 
-from featdojo.evaluator.sandbox.launcher import Sandbox
+from featdojo.evaluator.runner import LocalRunner
 from featdojo.home import write_atomically
 
 # A shell starts background jobs deaf to Ctrl-C, and the commands under test would inherit that.
@@ -32,7 +32,7 @@ def home(tmp_path_factory):
 @pytest.fixture(scope="session")
 def sandbox(home):
     """One warm sandbox: a submission then costs milliseconds, where a command costs seconds."""
-    with Sandbox() as sandbox:
+    with LocalRunner() as sandbox:
         yield sandbox
 
 
@@ -41,7 +41,7 @@ def portable(home):
     """The path that Windows, macOS and Colab take: a plain subprocess."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FEATDOJO_SANDBOX", "off")
-        sandbox = Sandbox()
+        sandbox = LocalRunner()
         assert not sandbox.isolation.works
     with sandbox:
         yield sandbox

@@ -22,7 +22,7 @@ from featdojo.contest.create import create_contest
 from featdojo.contest.folder import Contest
 from featdojo.contest.judging import judge_waiting
 from featdojo.contest.settings import Settings, read_settings, write_settings
-from featdojo.evaluator.bench import LocalBench, open_bench
+from featdojo.evaluator.runner import open_runner
 from featdojo.tasks import load_task
 
 
@@ -37,9 +37,9 @@ def _template():
     folder, now = Path(os.environ["FEATDOJO_HOME"], "template"), datetime.now(UTC)
     names = ("diagonal", "rings")
     settings = Settings(title="Mock", tasks=names, start=now, end=now + timedelta(hours=3))
-    with mock.patch("featdojo.home.new_secret", lambda: SECRET), open_bench(trust=True) as bench:
+    with mock.patch("featdojo.home.new_secret", lambda: SECRET), open_runner(trust=True) as runner:
         return folder, create_contest(
-            folder, list(map(load_task, names)), lambda: settings, 0.5, bench
+            folder, list(map(load_task, names)), lambda: settings, 0.5, runner
         )
 
 
@@ -75,7 +75,7 @@ def hand_in(contest, name, code, task="diagonal", at=None):
 
 
 def judge_all(contest, sandbox):
-    judge_waiting(contest, LocalBench(sandbox))
+    judge_waiting(contest, sandbox)
 
 
 def run_here(*arguments):

@@ -1,4 +1,4 @@
-"""Judging on a real Dask cluster, through `rank --scheduler` and through the bench."""
+"""Judging on a real Dask cluster, through `rank --scheduler` and through the runner."""
 
 import json
 import os
@@ -15,9 +15,10 @@ from clusters import Cluster, free_port, wait_for
 from support import SECRET, altered, submission
 
 from featdojo.errors import FeatdojoError, JudgeError
-from featdojo.evaluator.bench import open_bench
-from featdojo.evaluator.cluster import connection, pool, worker
+from featdojo.evaluator.cluster import connection, roster
+from featdojo.evaluator.cluster import runner as cluster_runner
 from featdojo.evaluator.judge import Judge
+from featdojo.evaluator.runner import open_runner
 from featdojo.evaluator.submission import read_submission
 from featdojo.evaluator.verdict import Verdict
 from featdojo.tasks import Level, load_task
@@ -43,9 +44,13 @@ def slow(code, seconds=1.5):
 ENDLESS = slow("", 1000)
 
 
-def diagonal(bench, **settings):
+def afresh(judge):
+    return lambda code: judge.evaluate(submission(code), afresh=True)
+
+
+def diagonal(runner, **settings):
     task = altered(load_task("diagonal"), **settings)
-    return bench.judge(task, load_data(task, SECRET))
+    return Judge(task, load_data(task, SECRET), runner)
 
 
 def first_on_path(folder):
@@ -122,7 +127,7 @@ def test_rank_gives_the_local_scores_also_when_a_worker_is_killed(kit, shared, j
     coach["FEATDOJO_SANDBOX"] = "off"  # the coach's machine needs no sandbox
     remote = kit.json("rank", "diagonal", "class", "--scheduler", shared.address, env=coach)
     assert outcomes(remote) == outcomes(local)
-    assert remote["isolated"] and doomed.calls("receive") == 3
+    assert remote["isolated"]
 
     shutil.rmtree(results)
     with start_rank(kit, shared.address, coach) as rank:
@@ -152,69 +157,65 @@ def test_a_table_task_gives_the_local_result_in_every_field(shared, sandbox):
     task = load_task("mangoes")
     data = load_data(task, SECRET)
     starter = read_submission(task.starter, task.limits)
-    with open_bench(shared.address) as bench:
-        remote = bench.judge(task, data).evaluate_afresh(starter)
+    with open_runner(shared.address) as runner:
+        remote = Judge(task, data, runner).evaluate(starter, afresh=True)
     assert remote.ok and data.train.is_table
-    assert repeatable(remote) == repeatable(Judge(task, data, sandbox).evaluate_afresh(starter))
+    assert repeatable(remote) == repeatable(
+        Judge(task, data, sandbox).evaluate(starter, afresh=True)
+    )
 
 
-def test_each_split_is_sent_once_and_the_worker_needs_and_keeps_no_file(shared, tmp_path):
+def test_a_worker_needs_and_keeps_no_file(shared, tmp_path):
     task = load_task("diagonal")
     data = load_data(task, SECRET)
     task = replace(task, folder=tmp_path / "gone", starter=tmp_path / "gone.py")
-    before = shared.steady.calls("receive")
-    with open_bench(shared.address) as bench:
-        for some in (data, data, replace(data, test=None)):
-            results = bench.judge(task, some).evaluate_all([submission(PLAIN)] * 4, afresh=True)
+    with open_runner(shared.address) as runner:
+        for some in (data, data.without_test):
+            results = Judge(task, some, runner).evaluate_all([submission(PLAIN)] * 4, afresh=True)
             assert [result.ok for _, result in results] == [True] * 4
-    assert shared.steady.calls("receive") - before == 3
     assert not (shared.steady.folder / "home").exists()
 
 
 def test_the_cache_is_the_coachs_and_a_rejudge_passes_it(shared):
     clock = submission(f"import time\nprint(time.time())\n{PLAIN}")
-    with open_bench(shared.address) as bench:
-        judge = diagonal(bench)
+    with open_runner(shared.address) as runner:
+        judge = diagonal(runner)
         first, again = judge.evaluate(clock), judge.evaluate(clock)
-        afresh = judge.evaluate_afresh(clock)
+        afresh = judge.evaluate(clock, afresh=True)
     assert (first.cached, again.cached, afresh.cached) == (False, True, False)
     assert first.output == again.output != afresh.output
 
 
 def test_a_wrong_task_is_the_tasks_fault(shared):
     wrong = Level("wrong", "DecisionTreeClassifier", {"max_depth": -1})
-    with open_bench(shared.address) as bench:
+    with open_runner(shared.address) as runner:
         with pytest.raises(FeatdojoError, match='Level "wrong" of the task is wrong'):
-            diagonal(bench, levels=(wrong,)).evaluate(submission(PLAIN))
-        assert diagonal(bench).evaluate_afresh(submission(PLAIN)).ok
+            diagonal(runner, levels=(wrong,)).evaluate(submission(PLAIN))
+        assert diagonal(runner).evaluate(submission(PLAIN), afresh=True).ok
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
 def test_a_run_that_is_ended_from_outside_runs_again(shared, threads, number):
-    with open_bench(shared.address) as bench:
-        result = threads.submit(diagonal(bench).evaluate_afresh, submission(slow(PLAIN, 1)))
+    with open_runner(shared.address) as runner:
+        result = threads.submit(afresh(diagonal(runner)), slow(PLAIN, 1))
         wait_for(shared.steady.sleeping_run).send_signal(number)
         assert result.result().ok
 
 
-def test_a_job_that_keeps_losing_its_worker_ends_as_a_judge_error(
-    shared, join, threads, monkeypatch
-):
-    monkeypatch.setattr(pool, "ATTEMPTS", 1)
-    doomed = join("doomed")
-    with open_bench(shared.address, notify=print) as bench:
-        judge = diagonal(bench)
-        results = [threads.submit(judge.evaluate_afresh, submission(ENDLESS)) for _ in range(2)]
+def test_a_job_that_keeps_losing_the_cluster_ends_as_a_judge_error(cluster, threads, monkeypatch):
+    monkeypatch.setattr(cluster_runner, "RESTARTS", 1)
+    cluster.start_scheduler()
+    doomed = cluster.start_worker("doomed")
+    with open_runner(cluster.address, notify=print) as runner:
+        result = threads.submit(afresh(diagonal(runner)), ENDLESS)
         wait_for(doomed.sleeping_run)
         doomed.kill()
-        lost = wait_for(lambda: next((result for result in results if result.done()), None))
-    assert "attempts on the cluster failed" in lost.result().message
-    assert [result.result().verdict for result in results] == [Verdict.JUDGE_ERROR] * 2
+        assert result.result().verdict is Verdict.JUDGE_ERROR
 
 
-def test_leaving_the_bench_ends_running_and_waiting_jobs(shared, threads):
-    with open_bench(shared.address) as bench:
-        judge = diagonal(bench)
+def test_leaving_the_runner_ends_running_and_waiting_jobs(shared, threads):
+    with open_runner(shared.address) as runner:
+        judge = diagonal(runner)
         results = [threads.submit(judge.evaluate, submission(ENDLESS)) for _ in range(4)]
         wait_for(shared.steady.sleeping_run)
     results = [*(result.result() for result in results), judge.evaluate(submission(ENDLESS))]
@@ -228,29 +229,34 @@ def test_a_worker_with_other_libraries_is_refused_even_with_trust(shared, join, 
     (record / "METADATA").write_text("Name: scipy\nVersion: 0.1\n", encoding="utf-8")
     outdated = join("outdated", **first_on_path(tmp_path))
     news = []
-    with open_bench(shared.address, trust=True, notify=news.append) as bench:
-        assert bench.slots == 2
-        results = diagonal(bench).evaluate_all([submission(PLAIN)] * 6, afresh=True)
+    with open_runner(shared.address, trust=True, notify=news.append) as runner:
+        assert runner.slots == 2
+        results = diagonal(runner).evaluate_all([submission(PLAIN)] * 6, afresh=True)
         assert all(result.ok for _, result in results)
+        assert set(shared.holders_of_data()) == {"steady"}
     assert len(news) == 1 and "outdated" in news[0] and "scipy is 0.1 there" in news[0]
-    assert outdated.calls("examine") and not outdated.calls("receive")
+    assert outdated.calls("examine") and not outdated.calls("admit")
 
 
 def test_a_worker_or_scheduler_without_featdojo_is_named(shared, join, cluster, tmp_path):
     (tmp_path / "featdojo.py").touch()
     join("bare", **first_on_path(tmp_path))
     news = []
-    with open_bench(shared.address, notify=news.append):
-        assert len(news) == 1 and "featdojo is not installed there" in news[0]
+    with open_runner(shared.address, notify=news.append):
+        assert len(news) == 1 and "needs this release of featdojo" in news[0]
     cluster.start_scheduler(**first_on_path(tmp_path))
-    with pytest.raises(FeatdojoError, match="needs featdojo too"), open_bench(cluster.address):
+    with (
+        pytest.raises(FeatdojoError, match="needs this release of featdojo"),
+        open_runner(cluster.address),
+    ):
         pass
 
 
-def test_a_station_closes_when_its_lease_runs_out(shared, threads, monkeypatch):
-    monkeypatch.setattr(worker, "LEASE_SECONDS", 3)
-    monkeypatch.setattr(worker, "RENEW_SECONDS", 1000)  # as if the coach had been killed
-    with open_bench(shared.address):
+def test_a_worker_ends_its_runs_when_the_lease_runs_out(shared, monkeypatch):
+    monkeypatch.setattr(roster, "LEASE_SECONDS", 3)
+    monkeypatch.setattr(roster, "POLL_SECONDS", 1000)  # as if the coach had been killed
+    with open_runner(shared.address):
+        assert shared.steady.process.children()
         wait_for(lambda: not shared.steady.process.children())
 
 
@@ -260,13 +266,13 @@ def test_a_worker_without_a_sandbox_is_refused_unless_trusted(kit, cluster, thre
     kit.write("class/plain.py", PLAIN)
     refusal = kit.run("rank", "diagonal", "class", "--scheduler", cluster.address, status=2).stderr
     assert "exposed" in refusal and "FEATDOJO_SANDBOX is set to off" in refusal
-    assert exposed.calls("examine") and not exposed.calls("receive")
+    assert exposed.calls("examine") and not exposed.calls("admit")
 
-    with open_bench(cluster.address, trust=True) as bench:
-        result = threads.submit(diagonal(bench).evaluate, submission(slow(PLAIN, 1)))
+    with open_runner(cluster.address, trust=True) as runner:
+        result = threads.submit(diagonal(runner).evaluate, submission(slow(PLAIN, 1)))
         wait_for(exposed.sleeping_run).terminate()  # not the submission's fault
         assert result.result().ok and not result.result().isolated
-        crash = diagonal(bench).evaluate(submission("import ctypes\nctypes.string_at(0)\n"))
+        crash = diagonal(runner).evaluate(submission("import ctypes\nctypes.string_at(0)\n"))
     assert crash.verdict is Verdict.ERROR and "crashed" in crash.message
 
 
@@ -276,18 +282,18 @@ def test_judging_waits_out_the_loss_of_workers_and_scheduler(cluster, threads):
     first = cluster.start_worker("first", *same_port)
     news = []
     with (
-        open_bench(cluster.address, notify=news.append) as contest,
-        open_bench(cluster.address, patience=0.5, notify=print) as hurried,
+        open_runner(cluster.address, notify=news.append) as contest,
+        open_runner(cluster.address, patience=0.5, notify=print) as hurried,
     ):
-        result = threads.submit(diagonal(contest).evaluate_afresh, submission(slow(PLAIN)))
+        result = threads.submit(afresh(diagonal(contest)), slow(PLAIN))
         wait_for(first.sleeping_run)
         first.kill()
         with pytest.raises(JudgeError, match=r"none came back within 0\.5 seconds"):
-            diagonal(hurried).evaluate_afresh(submission(PLAIN))
+            diagonal(hurried).evaluate(submission(PLAIN), afresh=True)
 
         heir = cluster.start_worker("heir", *same_port, FEATDOJO_SANDBOX="off")
         wait_for(lambda: any("heir" in line and "refused" in line for line in news))
-        assert not heir.calls("receive")
+        assert not heir.calls("admit")
         heir.kill()
         scheduler.kill()
         wait_for(lambda: any("Lost the scheduler" in line for line in news))
@@ -299,9 +305,9 @@ def test_judging_waits_out_the_loss_of_workers_and_scheduler(cluster, threads):
 
 
 def test_a_scheduler_without_workers_is_an_error(cluster, monkeypatch):
-    monkeypatch.setattr(pool, "GATHER_SECONDS", 0.5)
+    monkeypatch.setattr(roster, "GATHER_SECONDS", 0.5)
     cluster.start_scheduler()
-    with pytest.raises(FeatdojoError, match="Start one with"), open_bench(cluster.address):
+    with pytest.raises(FeatdojoError, match="Start one with"), open_runner(cluster.address):
         pass
 
 
@@ -310,7 +316,7 @@ def test_a_scheduler_without_workers_is_an_error(cluster, monkeypatch):
     ["", "8786", "127.0.0.1", "127.0.0.1:99999", "http://127.0.0.1:8787/status", "tcp://[::1"],
 )
 def test_a_malformed_address_is_named(address):
-    with pytest.raises(FeatdojoError, match="not the address of a scheduler"), open_bench(address):
+    with pytest.raises(FeatdojoError, match="not the address of a scheduler"), open_runner(address):
         pass
 
 
@@ -322,20 +328,23 @@ def test_a_port_without_a_scheduler_is_named(is_listening, monkeypatch):
         if is_listening:
             silent.listen()
         address = f"127.0.0.1:{silent.getsockname()[1]}"
-        with pytest.raises(FeatdojoError, match=f"Cannot reach .*{address}"), open_bench(address):
+        with pytest.raises(FeatdojoError, match=f"Cannot reach .*{address}"), open_runner(address):
             pass
 
 
 def test_tls_without_a_certificate_says_what_to_set(shared):
     address = shared.address.replace("tcp", "tls")
-    with pytest.raises(FeatdojoError, match="TLS__CLIENT__CERT"), open_bench(address):
+    with pytest.raises(FeatdojoError, match="TLS__CLIENT__CERT"), open_runner(address):
         pass
 
 
-def test_only_plain_traffic_that_leaves_the_machine_is_exposed():
-    hosts = ["127.0.0.1", "[::1]", "localhost", "192.0.2.1", "judge.example"]
-    assert [connection.is_exposed(f"tcp://{host}:1") for host in hosts] == [0, 0, 0, 1, 1]
-    assert not any(connection.is_exposed(f"tls://{host}:1") for host in hosts)
+def test_only_loopback_may_go_without_tls():
+    for host in ("127.0.0.1", "[::1]", "localhost"):
+        assert connection.parse_address(f"{host}:1") == f"tcp://{host}:1"
+    for host in ("192.0.2.1", "0.0.0.0", "judge.example", "localhost.example"):
+        assert connection.parse_address(f"tls://{host}:1")
+        with pytest.raises(FeatdojoError, match="has no TLS"):
+            connection.parse_address(f"{host}:1")
 
 
 def test_without_dask_the_error_names_the_extra(kit, shared):

@@ -16,7 +16,6 @@ from support import submission
 from featdojo.contest import (
     boards,
     intake,
-    judging,
     notices,
     queue,
     rejudge,
@@ -28,7 +27,7 @@ from featdojo.contest.create import divide
 from featdojo.contest.errors import NotFound, Refused
 from featdojo.contest.folder import Contest
 from featdojo.evaluator import cache
-from featdojo.evaluator.sandbox.launcher import Sandbox
+from featdojo.evaluator.runner import LocalRunner
 from featdojo.leaderboard.exports import board_json
 
 
@@ -94,10 +93,9 @@ def test_the_quota_is_per_task_and_refunds_count(contest):
     assert "power cut" in notices.audit_log(contest)[-1].text
 
 
-def test_a_judge_error_is_free_and_a_rejudge_scores_it(contest, sandbox, monkeypatch):
-    monkeypatch.setattr(judging, "RETRY_SECONDS", ())
+def test_a_judge_error_is_free_and_a_rejudge_scores_it(contest, sandbox):
     number, ana = hand_in(contest, "ana", tilted(1, time.time())), roster.by_name(contest, "ana")
-    with Sandbox() as broken:
+    with LocalRunner() as broken:
         assert broken.isolation.name
     judge_all(contest, broken)
     assert submissions.find(contest, number).verdict == "judge_error"

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from sklearn.utils import all_estimators
 from support import make_judge, submission
 
+from featdojo.evaluator.judged import Judged
 from featdojo.evaluator.matrix import Matrix
 from featdojo.evaluator.signature import column_signatures, distinct_columns
 from featdojo.evaluator.submission import Submission, read_submission
 from featdojo.leaderboard.flags import find_flags, submission_flags
-from featdojo.leaderboard.judged import Judged
 from featdojo.tasks import builtin_tasks
 
 ORIGINAL = """

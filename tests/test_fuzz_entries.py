@@ -8,11 +8,11 @@ from boards import scored
 from hypothesis import given
 from hypothesis import strategies as st
 
+from featdojo.evaluator.judged import Judged
 from featdojo.evaluator.submission import Submission
 from featdojo.leaderboard.entries import collect
 from featdojo.leaderboard.feedback import file_names
 from featdojo.leaderboard.flags import find_flags
-from featdojo.leaderboard.judged import Judged
 from featdojo.tasks import load_task
 
 TASK = load_task("diagonal")

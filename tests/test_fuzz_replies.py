@@ -76,7 +76,7 @@ def test_the_meddler_scores_when_it_spoils_nothing(sandbox):
     pattern=st.just(b"") | st.binary(min_size=1, max_size=24),
 )
 def test_a_spoilt_reply_ends_in_a_verdict(judge, **spoilage):
-    result = judge.evaluate_afresh(submission(MEDDLER.format(**spoilage)))
+    result = judge.evaluate(submission(MEDDLER.format(**spoilage)), afresh=True)
 
     assert result.verdict != "judge_error", result.sealed.message or result.message
     assert (0 <= result.score <= 1) if result.ok else result.score is None

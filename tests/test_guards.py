@@ -270,7 +270,7 @@ def test_large_inputs_stay_closed_until_their_turn_and_cannot_be_changed(sandbox
     data = TaskData(*(Split(X, 1 * (X[:, 0] > 0.5)) for X in rng.random((3, 200, 1000))))
     judge = Judge(load_task("diagonal"), data, sandbox)
     in_place = submission("def features(X):\n X[:, 0] -= 7\n return X[:, 0]")
-    before = judge.evaluate_afresh(in_place)  # all three files now exist
+    before = judge.evaluate(in_place, afresh=True)  # all three files now exist
     prying = """
         import glob, os
         def opens(path, mode):
@@ -285,6 +285,6 @@ def test_large_inputs_stay_closed_until_their_turn_and_cannot_be_changed(sandbox
             X[:] = 0
             return X[:, 0]
         """
-    seen = judge.evaluate_afresh(submission(prying)).output.splitlines()
+    seen = judge.evaluate(submission(prying), afresh=True).output.splitlines()
     assert seen == ["1 [False] []", "[False]", "2 [False, False] []", "[False, False]"]
-    assert judge.evaluate_afresh(in_place).levels == before.levels and before.score > 0.95
+    assert judge.evaluate(in_place, afresh=True).levels == before.levels and before.score > 0.95

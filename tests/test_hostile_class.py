@@ -12,7 +12,7 @@ import psutil
 import pytest
 from support import make_judge, submission, wait_until
 
-from featdojo.evaluator.sandbox.launcher import Sandbox
+from featdojo.evaluator.runner import LocalRunner
 from featdojo.tasks import load_task
 
 pytestmark = pytest.mark.usefixtures("confining")
@@ -104,7 +104,7 @@ def test_a_kill_from_outside_is_the_judges_fault_and_is_not_kept(temp, monkeypat
     monkeypatch.setattr("tempfile.tempdir", str(temp))
     waits = f"import os, time\nopen('started', 'w')  # {uuid.uuid4()}\n"
     waits += "while not os.path.exists('go'): time.sleep(0.01)\nfeatures = abs"
-    with Sandbox() as sandbox, ThreadPoolExecutor() as pool:
+    with LocalRunner() as sandbox, ThreadPoolExecutor() as pool:
         judge = make_judge(sandbox)
         first = pool.submit(judge.evaluate, submission(waits))
         wait_until(lambda: list(temp.glob("*/*/scratch/started")))

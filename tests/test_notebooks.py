@@ -333,7 +333,7 @@ def test_the_last_saved_score_of_the_entry_is_found(cells, runs, expected):
 
 def test_a_saved_score_that_differs_is_warned_of_but_never_cached(sandbox):
     judge, stale = make_judge(sandbox), saved(SCORE, runs=[3], shown={0: "0.1000"})
-    first, again = judge.evaluate_afresh(stale), judge.evaluate(stale)
+    first, again = judge.evaluate(stale, afresh=True), judge.evaluate(stale)
     score, (warning,) = f"{first.score:.4f}", first.warnings
     assert all(part in warning for part in ("0.1000", score, "Restart and Run All, then save"))
     assert again.cached and again.warnings == first.warnings

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support import make_judge, submission
 
-from featdojo.evaluator.landmarks import judge_landmarks
+from featdojo.evaluator.bundled import judge_landmarks
 from featdojo.practice import hints, history, store
 from featdojo.practice.feedback import give_feedback
 from featdojo.practice.progress import points

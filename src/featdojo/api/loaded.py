@@ -14,7 +14,7 @@ from featdojo.api.capture import capture
 from featdojo.api.display import Markdown, Report, Score, Statement, without_traceback
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator.judge import Judge
-from featdojo.evaluator.sandbox.launcher import Sandbox
+from featdojo.evaluator.runner import LocalRunner
 from featdojo.evaluator.submission import Submission, read_submission
 from featdojo.practice import hints, history
 from featdojo.practice.store import StoreError
@@ -32,7 +32,7 @@ def load(task: str | Path) -> "LoadedTask":
     """
     with without_traceback():
         found = load_task(task)
-        _sandbox()  # it warms up while the data loads
+        _runner()  # it warms up while the data loads
         return LoadedTask(found)
 
 
@@ -115,12 +115,12 @@ class LoadedTask:
     @contextlib.contextmanager
     def _judging(self) -> Iterator[Judge]:
         try:
-            if self._judge is None or self._judge.sandbox is not _sandbox():
-                self._judge = Judge(self._task, self._data, _sandbox())
+            if self._judge is None or self._judge.runner is not _runner():
+                self._judge = Judge(self._task, self._data, _runner())
             with without_traceback():
                 yield self._judge
         except KeyboardInterrupt:
-            _close_sandbox()  # it may have been cut off in mid-sentence; the next call starts anew
+            _close_runner()  # it may have been cut off in mid-sentence; the next call starts anew
             raise
 
     def __repr__(self) -> str:
@@ -131,13 +131,13 @@ class LoadedTask:
 
 
 @functools.cache
-def _sandbox() -> Sandbox:
-    return Sandbox(keep_spare=True)
+def _runner() -> LocalRunner:
+    return LocalRunner(keep_spare=True)
 
 
 @atexit.register
-def _close_sandbox() -> None:
-    if _sandbox.cache_info().currsize:
-        sandbox = _sandbox()
-        _sandbox.cache_clear()
-        sandbox.close()
+def _close_runner() -> None:
+    if _runner.cache_info().currsize:
+        runner = _runner()
+        _runner.cache_clear()
+        runner.close()

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from featdojo.cli.board_options import Outputs, bench_for_one_run, judging_options, output_options
+from featdojo.cli.board_options import Outputs, judging_options, output_options, runner_for_one_run
 from featdojo.cli.output import progress, say, say_json, say_table
 from featdojo.errors import FeatdojoError
 
 if TYPE_CHECKING:
-    from featdojo.evaluator.bench import Bench
     from featdojo.evaluator.result import Result
+    from featdojo.evaluator.runner import Runner
     from featdojo.leaderboard.judging import Replayed
     from featdojo.leaderboard.ranking import Ranking
     from featdojo.tasks import Task
@@ -56,8 +56,8 @@ def board(
             raise FeatdojoError("--replay takes one saved ranking, and writes no files.")
         ranking = _narrowed(read_ranking(files[0]), only)
         task = _task_of(ranking, task_name)
-        with bench_for_one_run(scheduler, trust) as bench:
-            return _replay(ranking, task, bench, jobs, outputs.as_json)
+        with runner_for_one_run(scheduler, trust) as runner:
+            return _replay(ranking, task, runner, jobs, outputs.as_json)
     if only or task_name or scheduler:
         raise FeatdojoError("--only, --task and --scheduler go with --replay.")
     outputs.check(inputs=[*files, *(file for folder in contests for file in folder.iterdir())])
@@ -109,12 +109,12 @@ def _task_of(ranking: "Ranking", task_name: str | None) -> "Task":
 
 
 def _replay(
-    ranking: "Ranking", task: "Task", bench: "Bench", jobs: int | None, as_json: bool
+    ranking: "Ranking", task: "Task", runner: "Runner", jobs: int | None, as_json: bool
 ) -> int:
     from featdojo.leaderboard.judging import replay, version_changes
 
     with progress("Replaying", len(ranking.landmarks) + len(ranking.entries)) as advance:
-        replayed = replay(ranking, task, bench, jobs, advance)
+        replayed = replay(ranking, task, runner, jobs, advance)
     then, now = replayed[0].saved.result.provenance, replayed[0].result.provenance
     changes = version_changes(then.versions, now.versions)
     same = all(line.same for line in replayed)

@@ -15,7 +15,7 @@ from featdojo.cli.output import say
 from featdojo.errors import FeatdojoError
 
 if TYPE_CHECKING:
-    from featdojo.evaluator.bench import Bench
+    from featdojo.evaluator.runner import Runner
 
 Command = Callable[..., Any]
 ENTRY_SUFFIXES = (".py", ".ipynb", ".zip")
@@ -68,13 +68,13 @@ def judging_options(command: Command) -> Command:
     return jobs(scheduler(trust(command)))
 
 
-def bench_for_one_run(scheduler: str | None, trust: bool) -> AbstractContextManager["Bench"]:
-    from featdojo.evaluator.bench import open_bench
+def runner_for_one_run(scheduler: str | None, trust: bool) -> AbstractContextManager["Runner"]:
+    from featdojo.evaluator.runner import open_runner
 
     def notify(news: str) -> None:
         say(news, err=True, fg="yellow")
 
-    return open_bench(scheduler, trust=trust, patience=PATIENCE_SECONDS, notify=notify)
+    return open_runner(scheduler, trust=trust, patience=PATIENCE_SECONDS, notify=notify)
 
 
 @dataclass(frozen=True)

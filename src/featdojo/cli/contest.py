@@ -69,7 +69,7 @@ def init(
 ) -> None:
     """Make a contest in the new folder DIR."""
     from featdojo.authoring.outcome import verify_warning
-    from featdojo.evaluator.bench import open_bench
+    from featdojo.evaluator.runner import open_runner
     from featdojo.tasks import load_task
 
     chosen = [load_task(name) for name in (*tasks, *more_tasks)]
@@ -78,12 +78,12 @@ def init(
         return _settings(folder, tuple(task.name for task in chosen), **options)
 
     settings()  # mistakes show before any work is done
-    with open_bench(trust=trust) as bench:
+    with open_runner(trust=trust) as runner:
         from featdojo.contest.create import check_tasks, create_contest
         from featdojo.contest.settings import read_settings
 
         check_tasks(chosen, allow_practice=allow_practice)
-        code = create_contest(folder, chosen, settings, public_share, bench)
+        code = create_contest(folder, chosen, settings, public_share, runner)
     made = read_settings(folder)
     start, end = (made.shown(moment.timestamp()) for moment in (made.start, made.end))
     if public := [task.name for task in chosen if task.is_builtin]:
@@ -187,7 +187,7 @@ def serve(
     contest: "Contest", host: str, port: int, jobs: int | None, trust: bool, scheduler: str | None
 ) -> None:
     """Run the web pages and the judge, until Ctrl-C."""
-    from featdojo.evaluator.bench import open_bench
+    from featdojo.evaluator.runner import open_runner
 
     def ready(addresses: list[str]) -> None:
         say(f"{contest.settings.title} is at {' and '.join(addresses)}", bold=True)
@@ -201,10 +201,10 @@ def serve(
     if os.environ.get("FEATDOJO_DEBUG"):
         logging.getLogger("featdojo").setLevel(logging.DEBUG)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with open_bench(scheduler, trust=trust) as bench:
+    with open_runner(scheduler, trust=trust) as runner:
         from featdojo.web import server
 
-        server.serve(contest, bench, host, port, jobs, ready)
+        server.serve(contest, runner, host, port, jobs, ready)
 
 
 @contest.command()

@@ -23,15 +23,15 @@ if TYPE_CHECKING:
 def _judge_queue(contest: "Contest", jobs: int | None, trust: bool, scheduler: str | None) -> None:
     """Wait while a server judges the queue. Without one, judge it here."""
     from featdojo.contest import judging, queue
-    from featdojo.evaluator.bench import open_bench
+    from featdojo.evaluator.runner import open_runner
 
     ours = set(queue.waiting(contest))
     with progress("Judging", len(ours)) as advance:
         while ours:
             with judging.judging_lock(contest) as locked:
                 if locked:
-                    with open_bench(scheduler, trust=trust) as bench:
-                        return judging.judge_waiting(contest, bench, jobs, advance)
+                    with open_runner(scheduler, trust=trust) as runner:
+                        return judging.judge_waiting(contest, runner, jobs, advance)
             time.sleep(0.1)
             for job in ours - set(queue.waiting(contest)):
                 ours.remove(job)

@@ -32,13 +32,13 @@ from featdojo.errors import FeatdojoError
 def explain(task_name: str, file: Path, out: Path | None, against: Path | None, entry: str) -> int:
     """Show why FILE scores what it does, and what to try next."""
     from featdojo.cli.feedback import say_result
-    from featdojo.evaluator.sandbox.launcher import Sandbox
+    from featdojo.evaluator.runner import LocalRunner
     from featdojo.tasks import load_task
 
     task = load_task(task_name)
     if out:
         _check(out, inputs=[file, against or file])
-    with Sandbox() as sandbox:
+    with LocalRunner() as runner:
         from featdojo.evaluator.judge import Judge
         from featdojo.evaluator.submission import read_submission
         from featdojo.explain import report
@@ -47,7 +47,7 @@ def explain(task_name: str, file: Path, out: Path | None, against: Path | None, 
         submission = read_submission(file, task.limits, entry)
         old = read_submission(against, task.limits, entry) if against else None
         with progress("Explaining", report.STEPS + 1) as advance:
-            judge = Judge(task, load_data(task), sandbox)
+            judge = Judge(task, load_data(task), runner)
             explanation = report.explain(judge, submission, against=old, advance=advance)
             page = explanation.html() if explanation.result.ok else None
     if page is None:

@@ -110,14 +110,14 @@ def _write(folder: Path, files: dict[str, bytes]) -> None:
 
 
 def _judged_landmarks(task: Task) -> "Landmarks":
-    from featdojo.evaluator.sandbox.launcher import Sandbox
+    from featdojo.evaluator.runner import LocalRunner
 
-    with Sandbox() as sandbox:
+    with LocalRunner() as runner:
+        from featdojo.evaluator.bundled import judge_landmarks
         from featdojo.evaluator.judge import Judge
-        from featdojo.evaluator.landmarks import judge_landmarks
         from featdojo.tasks.splits import load_data
 
-        return judge_landmarks(Judge(task, load_data(task), sandbox))
+        return judge_landmarks(Judge(task, load_data(task), runner))
 
 
 @click.command()

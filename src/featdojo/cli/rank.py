@@ -10,10 +10,10 @@ import click
 
 from featdojo.cli.board_options import (
     Outputs,
-    bench_for_one_run,
     judging_options,
     output_options,
     output_path,
+    runner_for_one_run,
 )
 from featdojo.cli.options import paths_argument, task_argument
 from featdojo.cli.output import progress
@@ -51,7 +51,7 @@ def rank(
     task, outputs = load_task(task_name), Outputs(**options)
     task_files = [task.statement, *task.folder.glob("*.toml"), *task.folder.glob("data/*.npz")]
     outputs.check(inputs=[*paths, *task_files, task.folder / "hints.md"])
-    with bench_for_one_run(scheduler, trust) as bench:
+    with runner_for_one_run(scheduler, trust) as runner:
         from featdojo.cli.board_report import report
         from featdojo.leaderboard.entries import collect
         from featdojo.leaderboard.judging import judge_entries
@@ -65,7 +65,7 @@ def rank(
         collection = _without_outputs(collect(paths, task), outputs)
         outputs.check(inputs=_files_of(collection))
         with progress("Judging", len(collection.entries)) as advance:
-            ranking = judge_entries(task, collection, bench, jobs, advance)
+            ranking = judge_entries(task, collection, runner, jobs, advance)
     report([ranking], outputs)
 
 

@@ -90,15 +90,15 @@ def _watch(task_name: str, file: Path, entry: str, as_json: bool) -> None:
 
 @contextlib.contextmanager
 def _judge(task_name: str, *, keep_spare: bool = False) -> Iterator["Judge"]:
-    from featdojo.evaluator.sandbox.launcher import Sandbox
+    from featdojo.evaluator.runner import LocalRunner
     from featdojo.tasks import load_task
 
     task = load_task(task_name)
-    with Sandbox(keep_spare=keep_spare) as sandbox:  # it starts while the rest is imported
+    with LocalRunner(keep_spare=keep_spare) as runner:  # it starts while the rest is imported
         from featdojo.evaluator.judge import Judge
         from featdojo.tasks.splits import load_data
 
-        yield Judge(task, load_data(task), sandbox)
+        yield Judge(task, load_data(task), runner)
 
 
 def _document(result: "Result", feedback: "Feedback") -> dict[str, Any]:

@@ -32,16 +32,16 @@ task.add_command(new)
 @json_option
 def verify(task_name: str, as_json: bool) -> int:
     """Prove that TASK is fit to set, or list all its faults."""
-    from featdojo.evaluator.sandbox.launcher import Sandbox
+    from featdojo.evaluator.runner import LocalRunner
 
     chosen = _load_whole_task(task_name)
     outcome = outcome_file(chosen)  # named now, so that an edit meanwhile counts as unverified
-    with Sandbox() as sandbox:
+    with LocalRunner() as runner:
         from featdojo.authoring.verify import verify_task
         from featdojo.leaderboard.judging import ranking_secret
         from featdojo.practice.workspace import workspace_files
 
-        report = verify_task(chosen, ranking_secret(chosen), sandbox, workspace_files)
+        report = verify_task(chosen, ranking_secret(chosen), runner, workspace_files)
     remember(outcome, [fault.check for fault in report.faults])
     if as_json:
         say_json({"task": chosen.name, **report.to_json()})
@@ -91,20 +91,20 @@ def export(task_name: str, out: Path) -> None:
     """
     from rich.filesize import decimal
 
-    from featdojo.evaluator.sandbox.launcher import Sandbox
+    from featdojo.evaluator.runner import LocalRunner
 
     chosen = _load_whole_task(task_name)
     if out.is_dir():
         out /= chosen.name
     if out.suffix.lower() != HANDOUT_SUFFIX:  # so nothing but a handout is ever overwritten
         out = out.with_name(out.name + HANDOUT_SUFFIX)
-    with Sandbox() as sandbox:
+    with LocalRunner() as runner:
+        from featdojo.evaluator.bundled import judge_landmarks
         from featdojo.evaluator.judge import Judge
-        from featdojo.evaluator.landmarks import judge_landmarks
         from featdojo.tasks.handout import handout_bytes
         from featdojo.tasks.splits import load_data
 
-        landmarks = judge_landmarks(Judge(chosen, load_data(chosen), sandbox))
+        landmarks = judge_landmarks(Judge(chosen, load_data(chosen), runner))
     content = handout_bytes(chosen, landmarks)
     write_output(out, content)
     text = chosen.metric.text

@@ -11,10 +11,10 @@ from featdojo.contest.errors import Refused
 from featdojo.contest.folder import Contest, FrozenTask, Part
 from featdojo.contest.notices import audit, corrections
 from featdojo.contest.submissions import Record
+from featdojo.evaluator.judged import Judged
 from featdojo.evaluator.predictions import pack
 from featdojo.evaluator.result import Result
 from featdojo.leaderboard.flags import Flag, find_flags
-from featdojo.leaderboard.judged import Judged
 from featdojo.leaderboard.ranking import Ranking
 from featdojo.leaderboard.standings import BASELINE, REFERENCE, Board, TaskResults, standings
 from featdojo.tasks import Metric

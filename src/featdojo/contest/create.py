@@ -17,10 +17,9 @@ from featdojo.contest.database import Database
 from featdojo.contest.folder import Contest, FrozenTask, scoring
 from featdojo.contest.settings import Settings, write_settings
 from featdojo.errors import FeatdojoError
-from featdojo.evaluator.bench import Bench
-from featdojo.evaluator.landmarks import landmark_score, landmark_submissions
+from featdojo.evaluator.bundled import LANDMARKS, bundled_solutions, landmark_score
 from featdojo.evaluator.predictions import pack
-from featdojo.evaluator.submission import read_submission
+from featdojo.evaluator.runner import Runner
 from featdojo.leaderboard.standings import BASELINE, REFERENCE, fingerprint
 from featdojo.practice.workspace import name_in_workspace, workspace_files
 from featdojo.tasks import Task
@@ -46,7 +45,7 @@ def create_contest(
     tasks: Sequence[Task],
     settings: Callable[[], Settings],
     public_share: float,
-    bench: Bench,
+    runner: Runner,
 ) -> str:
     """Returns the coach's code. `settings` is asked last, so that preparing costs no time."""
     with new_folder(folder) as draft:
@@ -60,7 +59,7 @@ def create_contest(
                 _freeze(task, draft / "tasks" / task.name, database, secret, public_share)
         with Contest(draft) as contest:
             marks = [_enter_solutions(contest, frozen) for frozen in contest.tasks.values()]
-            judging.judge_waiting(contest, bench)
+            judging.judge_waiting(contest, runner)
             for frozen, ids in zip(contest.tasks.values(), marks, strict=True):
                 _write_workspace(frozen, _landmarks(contest, frozen.task, ids))
             notices.audit(contest, f"Made the contest with {', '.join(contest.tasks)}.")
@@ -103,14 +102,12 @@ def divide(y: Array, share: float, rng: np.random.Generator) -> Array:
 def _enter_solutions(contest: Contest, frozen: FrozenTask) -> dict[str, int]:
     """They are judged like submissions: the landmarks for points, and the ladder for flags."""
     task = frozen.task
-    marks = landmark_submissions(task)
-    steps = {p.stem: read_submission(p, task.limits) for p in task.ladder if p != task.reference}
     with contest.db.writing():
         ids = {
             name: submissions.store(contest, task.name, submission, b"", time.time(), bundled=name)
-            for name, submission in (marks | steps).items()
+            for name, submission in bundled_solutions(task).items()
         }
-    return {name: ids[name] for name in marks}
+    return {name: number for name, number in ids.items() if name in LANDMARKS}
 
 
 def _landmarks(contest: Contest, task: Task, ids: dict[str, int]) -> Landmarks:

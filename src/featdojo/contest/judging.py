@@ -11,10 +11,11 @@ from msgspec.structs import replace
 
 from featdojo.contest import queue, submissions
 from featdojo.contest.folder import Contest
-from featdojo.contest.queue import Job
+from featdojo.contest.queue import Queued
 from featdojo.errors import FeatdojoError, JudgeError
-from featdojo.evaluator.bench import Bench
+from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.result import Result
+from featdojo.evaluator.runner import Runner
 from featdojo.evaluator.submission import Submission
 from featdojo.evaluator.verdict import Verdict
 from featdojo.leaderboard.subset import restrict
@@ -22,7 +23,6 @@ from featdojo.leaderboard.subset import restrict
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.5  # for what other processes put in the queue
-RETRY_SECONDS = (1, 5)  # the waits before a judge error is believed
 TROUBLE_SECONDS = 2
 
 
@@ -46,12 +46,12 @@ def judging_lock(contest: Contest) -> Iterator[bool]:
 
 def judge_waiting(
     contest: Contest,
-    bench: Bench,
+    runner: Runner,
     jobs: int | None = None,
     advance: Callable[[], None] = lambda: None,
 ) -> None:
     """Empty the queue. The caller holds the judging lock."""
-    with Workers(contest, bench, jobs, advance) as workers:
+    with Workers(contest, runner, jobs, advance) as workers:
         while queue.length(contest):
             if workers.trouble:
                 raise FeatdojoError(f"{workers.trouble} The rest stays in the queue.")
@@ -64,14 +64,14 @@ class Workers:
     def __init__(
         self,
         contest: Contest,
-        bench: Bench,
+        runner: Runner,
         jobs: int | None = None,
         advance: Callable[[], None] = lambda: None,
     ) -> None:
         self.trouble = ""  # why the queue does not move, if it does not
-        self._contest, self._bench, self._jobs, self._advance = contest, bench, jobs, advance
-        self._judges = {n: bench.judge(f.task, f.load_data()) for n, f in contest.tasks.items()}
-        self._running: set[Job] = set()
+        self._contest, self._bench, self._jobs, self._advance = contest, runner, jobs, advance
+        self._judges = {n: Judge(f.task, f.load_data(), runner) for n, f in contest.tasks.items()}
+        self._running: set[Queued] = set()
         self._threads: list[threading.Thread] = []
         self._changed = threading.Condition()
         self._stopped = threading.Event()
@@ -119,7 +119,7 @@ class Workers:
                 self.trouble = trouble
                 self._stopped.wait(TROUBLE_SECONDS)
 
-    def _claim(self) -> Job | None:
+    def _claim(self) -> Queued | None:
         with self._changed:
             if self._stopped.is_set():
                 return None
@@ -132,26 +132,22 @@ class Workers:
                 self._changed.wait(POLL_SECONDS)
             return job
 
-    def _judge(self, job: Job) -> None:
-        submission = submissions.program(self._contest, job.submission)
-        for wait in (*RETRY_SECONDS, None):
-            result = self._evaluate(job, submission)
-            if result.verdict is not Verdict.JUDGE_ERROR or not wait or self._stopped.wait(wait):
-                break
+    def _judge(self, job: Queued) -> None:
+        result = self._evaluate(job, submissions.program(self._contest, job.submission))
         if not self._stopped.is_set():
             self._record(job, result)
             self.trouble = ""
             self._advance()
 
-    def _evaluate(self, job: Job, submission: Submission) -> Result:
+    def _evaluate(self, job: Queued, submission: Submission) -> Result:
         judge = self._judges[job.task]
         try:
-            return judge.evaluate_afresh(submission) if job.preview else judge.evaluate(submission)
+            return judge.evaluate(submission, afresh=bool(job.preview))
         except Exception as error:  # whatever one submission trips over must not block the rest
             log.error("Submission %s: %r", job.submission, error)
             return judge.failure(submission, JudgeError("please tell your coach."))
 
-    def _record(self, job: Job, result: Result) -> None:
+    def _record(self, job: Queued, result: Result) -> None:
         db, frozen = self._contest.db, self._contest.tasks[job.task]
         result = replace(result, cached=False)  # that would tell of somebody else's submission
         public = restrict(frozen.task, result, frozen.y, frozen.rows("public"))

@@ -15,7 +15,7 @@ _SET = "s.task IN (SELECT value FROM json_each(?))"
 
 
 @dataclass(frozen=True)
-class Job:
+class Queued:
     judgement: int
     submission: int
     contestant: int | None
@@ -31,7 +31,7 @@ def next_turn(contest: Contest, contestant: int | None) -> int:
     return int(current if own is None else max(current, own + 1))
 
 
-def waiting(contest: Contest, limit: int = -1, *, skip: list[int] | None = None) -> list[Job]:
+def waiting(contest: Contest, limit: int = -1, *, skip: list[int] | None = None) -> list[Queued]:
     """In order, a rejudge last. `skip` are contestants to pass over."""
     rows = contest.db.rows(
         f"SELECT j.id, s.id, s.contestant, s.task, j.preview {_WAITING} "
@@ -39,7 +39,7 @@ def waiting(contest: Contest, limit: int = -1, *, skip: list[int] | None = None)
         f"AND {_SET} ORDER BY j.preview, s.turn, s.id LIMIT ?",
         *(json.dumps(skip or []), json.dumps(contest.settings.tasks), limit),
     )
-    return [Job(*row) for row in rows]
+    return [Queued(*row) for row in rows]
 
 
 def length(contest: Contest) -> int:

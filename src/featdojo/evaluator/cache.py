@@ -1,4 +1,4 @@
-"""Results on disk, keyed by everything that they depend on."""
+"""Results and fits on disk, keyed by everything that they depend on."""
 
 import functools
 import hashlib
@@ -8,12 +8,15 @@ import platform
 import sys
 import zlib
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
 import featdojo
 from featdojo import home
 from featdojo.evaluator.result import Provenance, Result
+
+T = TypeVar("T")
 
 
 @functools.cache
@@ -44,23 +47,28 @@ def _installed() -> str:
     return hashlib.sha256(ascii(sorted(names)).encode()).hexdigest()
 
 
-def lookup(provenance: Provenance) -> Result | None:
+def lookup_result(provenance: Provenance, *, scored: bool) -> Result | None:
+    result = lookup("results", [provenance, scored], Result)
+    return result and msgspec.structs.replace(result, cached=True)
+
+
+def store_result(result: Result, *, scored: bool) -> None:
+    if result.verdict.is_repeatable and not result.is_transient:
+        store("results", [result.provenance, scored], result)
+
+
+def lookup(folder: str, key: object, kind: type[T]) -> T | None:
     try:
-        packed = zlib.decompress(_path(provenance).read_bytes())  # zlib's checksum finds damage
-        result = msgspec.msgpack.decode(packed, type=Result)
+        packed = zlib.decompress(_path(folder, key).read_bytes())  # zlib's checksum finds damage
+        return msgspec.msgpack.decode(packed, type=kind)
     except (OSError, zlib.error, msgspec.DecodeError):
         return None
-    return msgspec.structs.replace(result, cached=True) if result.provenance == provenance else None
 
 
-def store(result: Result) -> None:
-    fault = result.fault or result.sealed.fault
-    lacks_library = bool(fault and fault.reason.startswith(("ImportError", "ModuleNotFound")))
-    if result.verdict.is_repeatable and not lacks_library:
-        packed = zlib.compress(msgspec.msgpack.encode(result), level=1)
-        home.write_to_cache(_path(result.provenance), packed)
+def store(folder: str, key: object, value: object) -> None:
+    home.write_to_cache(_path(folder, key), zlib.compress(msgspec.msgpack.encode(value), level=1))
 
 
-def _path(provenance: Provenance) -> Path:
-    key = hashlib.sha256(msgspec.json.encode([provenance, _installed()])).hexdigest()
-    return home.cache_dir() / "results" / key
+def _path(folder: str, key: object) -> Path:
+    name = hashlib.sha256(msgspec.json.encode([key, versions(), _installed()])).hexdigest()
+    return home.cache_dir() / folder / name

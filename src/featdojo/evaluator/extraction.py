@@ -1,34 +1,47 @@
-"""The calls that turn a submission into checked matrices, in the order that keeps test secret."""
+"""The calls that turn a submission into checked matrices, in the order that keeps test secret.
 
-from dataclasses import dataclass, field
+One process computes the features that are scored. Two more may run beside it, and nothing passes
+between them: one for `resample`, which gets the labels and never the rows to score, and on a strict
+task one that computes half of those rows again.
+"""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from featdojo.evaluator import probes, resampling
 from featdojo.evaluator.advice import column_warnings
+from featdojo.evaluator.job import Job
+from featdojo.evaluator.loading import load
 from featdojo.evaluator.matrix import Matrix, align, check_shape, check_values
-from featdojo.evaluator.probes import probe
 from featdojo.evaluator.sandbox.launcher import Sandbox
 from featdojo.evaluator.sandbox.run import Run, Usage
-from featdojo.evaluator.submission import Submission
 from featdojo.evaluator.verdict import Rejected, invalid
-from featdojo.tasks import Level, Task
-from featdojo.tasks.splits import SplitName, TaskData
-from featdojo.tasks.storage import Inputs, Split
+from featdojo.tasks import Level, Limits
+from featdojo.tasks.splits import SplitName
+from featdojo.tasks.storage import Array, Inputs, Split
 
 PROBE_SECONDS = 5
 
 
 @dataclass
 class Extraction:
-    """What one run produced. Levels that share their features share the same `Matrix`."""
+    """What a submission has produced so far. Levels that share their features share a `Matrix`."""
 
+    y: Array  # the labels of the rows in `train`,
+    weights: Array | None = None  # and their weights, if `resample` gave any
     # By level, then split. In `train`, the rows of the augmented copies follow the original ones.
     matrices: dict[str, dict[SplitName, Matrix]] = field(default_factory=dict)
     copies: int = 0
+    # By level: these scored rows as a fresh process computed them, if not to the last bit the same.
+    again: dict[str, Matrix] = field(default_factory=dict)
+    again_rows: Array | None = None
     warnings: list[str] = field(default_factory=list)
-    usage: Usage = field(default_factory=Usage)
-    rejection: Rejected | None = None
-    saw_test: bool = False  # if so, the rejection is for the coach only, as are `sealed_warnings`
+    seconds: float = 0.0  # all that counts toward the limit
+    usage: Usage = field(default_factory=Usage)  # up to the test split
+    saw_test: bool = False  # if so, a rejection is for the coach only, as are `sealed_warnings`
     sealed_warnings: list[str] = field(default_factory=list)
 
     @property
@@ -38,58 +51,103 @@ class Extraction:
         return sum(matrix.values.nbytes for matrix in distinct)
 
 
-def extract(sandbox: Sandbox, task: Task, data: TaskData, submission: Submission) -> Extraction:
-    extraction = Extraction()
-    if submission.problem:
-        extraction.rejection = invalid(submission.problem)
-        return extraction
-    with sandbox.start(submission.code, task.limits, tables=data.train.is_table) as run:
+def extract(sandbox: Sandbox, job: Job, out: Extraction) -> None:
+    """Fill `out`. Raises `Rejected`, and then `out` holds what there is to show."""
+    if job.submission.problem:
+        raise invalid(job.submission.problem)
+    with _started(sandbox, job, out) as run:
+        groups = _train(run, job, out)
+        if resampling.is_wanted(run, job.spec, out.copies, out.warnings):
+            _resample(sandbox, job, groups, out)
+        resampling.check_rows(len(out.y), job.spec)
+        for group in groups:
+            out.warnings += group.column_warnings()
+        _scored_splits(run, job, groups, out)
+
+        # Probes come last, because code that learns from its first or latest call must not notice.
+        run.shorten(run.seconds + PROBE_SECONDS)
+        for group in groups:
+            (out.sealed_warnings if out.saw_test else out.warnings).extend(group.probe(job))
+    if not job.spec.allow_batch_dependence:
+        _compute_again(sandbox, job, out)
+
+
+@contextlib.contextmanager
+def _started(sandbox: Sandbox, job: Job, out: Extraction) -> Iterator[Run]:
+    with sandbox.start(job.submission.code, job.spec.limits, tables=job.data.train.is_table) as run:
         try:
-            _extract(run, task, data, submission, extraction)
-        except Rejected as rejection:
-            extraction.rejection = rejection
-            if not extraction.saw_test:
-                extraction.usage = run.usage()
-    return extraction
+            yield run
+        except Rejected:
+            if not out.saw_test and out.usage == Usage():
+                out.usage = run.usage()
+            raise
 
 
-def _extract(run: Run, task: Task, data: TaskData, submission: Submission, out: Extraction) -> None:
-    groups = _prepare(run, task, data, submission, out)
+def _train(run: Run, job: Job, out: Extraction) -> list["_Group"]:
+    """Load, fit, augment and compute the training matrix. One group per set of features."""
+    train, spec = job.data.train, job.spec
+    by_level = load(run, job)
+    if run.call("has", "augment").flag:
+        out.copies = run.call("augment", run.hand_over(train), spec.limits.copies).count
+    if out.copies > spec.limits.copies:
+        raise invalid(f"augment() returned more copies than the {spec.limits.copies} allowed.")
+    groups = [_Group(run, spec.limits, spec.levels, None)]
+    if by_level:
+        groups = [_Group(run, spec.limits, (level,), level.name) for level in spec.levels]
     for group in groups:
-        group.add_train(data.train, out.copies)
+        group.add_train(train, out.copies)
         out.matrices.update((level.name, group.matrices) for level in group.levels)
-        out.warnings += group.column_warnings()
-    for group in groups:
-        group.add("validation", data.validation)
-    run.check_limits()
-    out.usage = run.usage()
+    out.y = np.concatenate([train.y] * (1 + out.copies))
+    return groups
 
-    if data.test is not None:
+
+def _scored_splits(run: Run, job: Job, groups: list["_Group"], out: Extraction) -> None:
+    for group in groups:
+        group.add("validation", job.data.validation)
+    run.check_limits()
+    out.usage = replace(run.usage(), output=out.usage.output or run.usage().output)
+    if job.data.test is not None:
         out.saw_test = True
         for group in groups:
-            group.add("test", data.test)
+            group.add("test", job.data.test)
         run.check_limits()
-
-    # Probes come last, because code that learns from its first or latest call must not notice.
-    run.shorten(run.seconds + PROBE_SECONDS)
-    for group in groups:
-        (out.sealed_warnings if out.saw_test else out.warnings).extend(group.probe(data))
+    out.seconds = run.seconds
 
 
-def _prepare(
-    run: Run, task: Task, data: TaskData, submission: Submission, out: Extraction
-) -> list["_Group"]:
-    """Load, fit and augment. Returns one group per set of features to compute."""
-    needs_inputs = run.call("load", submission.code, submission.entry).flag
-    labels = data.train.y if task.spec.fit_sees_labels else None
-    by_level = run.call("fit", run.hand_over(data.train) if needs_inputs else None, labels).flag
-    if run.call("has_augment").flag:
-        out.copies = run.call("augment", run.hand_over(data.train), task.limits.copies).count
-    if out.copies > task.limits.copies:
-        raise invalid(f"augment() returned more copies than the {task.limits.copies} allowed.")
-    if by_level:
-        return [_Group(run, task, (level,), level.name) for level in task.levels]
-    return [_Group(run, task, task.levels, None)]
+def _resample(sandbox: Sandbox, job: Job, groups: list["_Group"], out: Extraction) -> None:
+    """Replace the training rows by those that `resample` returns, in a process of its own."""
+    main = groups[0].run
+    with _started(sandbox, job, out) as run:
+        run.charge(main.seconds)
+        twins = _train(run, job, Extraction(out.y))
+        out.y, out.weights = resampling.receive_labels(run, job.spec, job.data.train)
+        if [twin.levels for twin in twins] != [group.levels for group in groups]:
+            raise invalid("features() must have the same parameters each time the file is run.")
+        for group, twin in zip(groups, twins, strict=True):
+            twin.first = group.first
+            group.matrices["train"] = twin.call("the resampled rows", 0, len(out.y))
+        run.check_limits()
+        main.charge(run.seconds - main.seconds)
+        out.usage = run.usage()
+
+
+def _compute_again(sandbox: Sandbox, job: Job, out: Extraction) -> None:
+    """The same calls in a fresh process, but with a secret half of the scored rows."""
+    rows = out.again_rows = probes.secret_half(job.data)
+    half, data = job.data.scored.take(rows), replace(job.data, published=job.data.public)
+    data = replace(data, test=half) if job.scored == "test" else replace(data, validation=half)
+    job, again = replace(job, data=data), Extraction(out.y)
+    try:
+        with _started(sandbox, job, again) as run:
+            _scored_splits(run, job, _train(run, job, again), again)
+    except Rejected as rejection:
+        raise probes.fails_on_half(rejection) from None
+    for level, matrices in out.matrices.items():
+        first = matrices[job.scored]
+        second = align(again.matrices[level][job.scored], first, "half of the rows")
+        if not np.array_equal(first.values[rows], second.values, equal_nan=True):
+            probes.require_same_values(first, rows, second)
+            out.again[level] = second
 
 
 @dataclass
@@ -97,43 +155,45 @@ class _Group:
     """Levels that share one set of features: all of them, unless `features` asks for `level`."""
 
     run: Run
-    task: Task
+    limits: Limits
     levels: tuple[Level, ...]
     argument: str | None
     matrices: dict[SplitName, Matrix] = field(default_factory=dict)
+    first: Matrix | None = None  # starts with the task's own training rows
 
     def add_train(self, split: Split, copies: int) -> None:
-        inputs = self.run.hand_over(split)
-        train = self.matrices["train"] = self._call("train", inputs, len(split), copies)
+        self.first = self.call("train", self.run.hand_over(split), len(split), copies)
         if copies:
-            parts = [self._call(f"augmented copy {i + 1}", i, len(split)) for i in range(copies)]
-            rows = np.concatenate([part.values for part in (train, *parts)])
-            self.matrices["train"] = Matrix(rows, train.names)
+            parts = [self.call(f"augmented copy {i + 1}", i, len(split)) for i in range(copies)]
+            rows = np.concatenate([part.values for part in (self.first, *parts)])
+            self.first = Matrix(rows, self.first.names)
+        self.matrices["train"] = self.first
 
     def add(self, name: SplitName, split: Split) -> None:
-        self.matrices[name] = self._call(name, self.run.hand_over(split), len(split))
+        self.matrices[name] = self.call(name, self.run.hand_over(split), len(split))
 
     def column_warnings(self) -> list[str]:
         for_tree = any(level.is_tree for level in self.levels)
         return self._marked(column_warnings(self.matrices["train"], for_tree=for_tree))
 
-    def probe(self, data: TaskData) -> list[str]:
-        warnings = probe(
-            lambda inputs: self._call("the probe", inputs, len(inputs)),
-            data.train,
-            self.matrices["train"],
-            allow_batch_dependence=self.task.spec.allow_batch_dependence,
+    def probe(self, job: Job) -> list[str]:
+        assert self.first
+        warnings = probes.probe(
+            lambda inputs: self.call("the probe", inputs, len(inputs)),
+            job.data.train,
+            self.first,
+            allow_batch_dependence=job.spec.allow_batch_dependence,
         )
         return self._marked(warnings)
 
     def _marked(self, warnings: list[str]) -> list[str]:
         return [f"At level {self.argument}: {w}" if self.argument else w for w in warnings]
 
-    def _call(self, where: str, inputs: Inputs | int, samples: int, copies: int = 0) -> Matrix:
+    def call(self, where: str, inputs: Inputs | int, samples: int, copies: int = 0) -> Matrix:
         """`inputs` is a batch, its file, or the number of a copy that the child holds."""
         where += f" at level {self.argument}" if self.argument else ""
-        offer = self.run.call("features", inputs, self.argument, self.task.limits.features)
-        check_shape(offer.shape, samples, copies, self.task.limits)
+        offer = self.run.call("features", inputs, self.argument, self.limits.features)
+        check_shape(offer.shape, samples, copies, self.limits)
         matrix = Matrix(self.run.receive_values(offer.shape), offer.names)
         check_values(matrix, where, self.levels)
-        return align(matrix, self.matrices["train"], where) if self.matrices else matrix
+        return align(matrix, self.first, where) if self.first else matrix

@@ -1,99 +1,121 @@
-"""The fixed models: scikit-learn's own estimators and metrics, imported late."""
+"""The fixed models. They are scikit-learn's own, and are fitted in a fitter's process."""
 
 import functools
 import importlib
-import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from msgspec import Struct
 
 from featdojo.errors import FeatdojoError
-from featdojo.evaluator.matrix import Matrix
-from featdojo.evaluator.scoring import labels, metric_score
-from featdojo.evaluator.verdict import invalid
-from featdojo.tasks import Level, Task
+from featdojo.evaluator.predictions import pack
+from featdojo.evaluator.scoring import labels
+from featdojo.tasks import Level, TaskSpec
 from featdojo.tasks.spec import ESTIMATORS
-from featdojo.tasks.splits import SplitName, TaskData
 from featdojo.tasks.storage import Array
 
-_importing = threading.RLock()  # scikit-learn's import cycles are not safe from two threads
+LEVELS_AT_ONCE = 2  # each holds a copy of the matrix while it is fitted
+THREADED_CELLS = 20_000  # a smaller matrix is fitted before a thread has got going
 
 
 @dataclass(frozen=True)
-class Fitted:
-    """One level's model, and how it did on each split other than train."""
+class Training:
+    """All that a fitter is told. It gets no labels but those to train on."""
 
-    model: Any
-    predictions: dict[SplitName, Array]
-    scores: dict[SplitName, float]
-
-
-@functools.cache
-def _sklearn(module: str, name: str) -> Any:
-    with _importing:
-        return getattr(importlib.import_module(module), name)
+    spec: TaskSpec
+    inputs: dict[str, dict[str, Array]]  # by level: "train", and each matrix to predict
+    y: Array
+    weights: Array | None
+    task_y: Array  # the task's own training labels, which `resample` may have replaced in `y`
+    keep_models: bool = False
 
 
-def try_to_load(level: Level) -> bool:
-    """Import the level's estimator, unless another thread is importing just now."""
-    if not _importing.acquire(blocking=False):
-        return False
-    try:
-        make_estimator(level)
-    finally:
-        _importing.release()
-    return True
+class Fit(Struct, frozen=True):
+    """A fitter's answer, by level."""
+
+    predictions: dict[str, dict[str, bytes]]  # packed, for each input but "train"
+    importances: dict[str, list[float]]
+    seconds: float  # of CPU time,
+    public_seconds: float  # and the part of it that does not depend on the test split
+    models: dict[str, Any] = {}
+
+
+class Unfittable(Exception):
+    """The model fails on these features, and works on others."""
+
+    @classmethod
+    def by(cls, level: Level) -> Self:
+        return cls(
+            f"{level.estimator} cannot work with these features. Are some values extremely large?"
+        )
 
 
 def make_estimator(level: Level) -> Any:
-    estimator = _sklearn(ESTIMATORS[level.estimator].module, level.estimator)
+    module = importlib.import_module(ESTIMATORS[level.estimator].module)
     try:
-        return estimator(**level.params)
+        return getattr(module, level.estimator)(**level.params)
     except TypeError as error:
         raise FeatdojoError(f'Level "{level.name}" of the task is wrong: {error}') from error
 
 
-def fit_level(
-    task: Task, level: Level, data: TaskData, matrices: dict[SplitName, Matrix]
-) -> Fitted:
+def fit(training: Training) -> Fit:
+    levels, inputs, start = training.spec.levels, training.inputs, time.process_time()
+    is_small = all(matrices["train"].size < THREADED_CELLS for matrices in inputs.values())
+    each: Any = map if is_small else _threads().map
+    fitted = each(functools.partial(_fit_level, training), levels)
+    models = {level.name: model for level, model in zip(levels, fitted, strict=True)}
+    predictions: dict[str, dict[str, bytes]] = {name: {} for name in models}
+
+    def predict(*names: str) -> float:
+        for level in levels:
+            for name in inputs[level.name].keys() & names:
+                predicted = _predict(training, level, models[level.name], inputs[level.name][name])
+                predictions[level.name][name] = pack(predicted)
+        return time.process_time() - start
+
+    public_seconds, seconds = predict("validation"), predict("test", "again")
+    importances = {
+        name: getattr(model, "feature_importances_", np.zeros(0)).tolist()
+        for name, model in models.items()
+    }
+    kept = models if training.keep_models else {}
+    return Fit(predictions, importances, seconds, public_seconds, kept)
+
+
+@functools.cache
+def _threads() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(LEVELS_AT_ONCE)
+
+
+def _fit_level(training: Training, level: Level) -> Any:
+    X, y = training.inputs[level.name]["train"], labels(training.spec, level, training.y)
+    weights = {} if training.weights is None else {"sample_weight": training.weights}
     try:
-        return _fit(task, level, data, {name: m.values for name, m in matrices.items()})
+        with np.errstate(all="ignore"):
+            return make_estimator(level).fit(X, y, **weights)
     except ValueError as error:
-        _blame_task_if_noise_fails(task, level, data)
-        raise invalid(
-            f"{level.estimator} cannot work with these features. Are some values extremely large?"
-        ) from error
+        raise _blame(training, level, error) from None
 
 
-def _fit(task: Task, level: Level, data: TaskData, values: dict[SplitName, Array]) -> Fitted:
-    copies = len(values["train"]) // len(data.train) - 1
-    with np.errstate(all="ignore"):
-        model = make_estimator(level).fit(
-            values["train"], np.tile(labels(task.spec, level, data.train.y), 1 + copies)
-        )
-        predictions: dict[SplitName, Array] = {
-            name: model.predict(X) for name, X in values.items() if name != "train"
-        }
-        scores = {
-            name: metric_score(task.spec, labels(task.spec, level, data.splits[name].y), predicted)
-            for name, predicted in predictions.items()
-        }
-    if not np.isfinite(list(scores.values())).all():
-        raise ValueError("the score is not a finite number")
-    return Fitted(model, predictions, scores)
-
-
-def _blame_task_if_noise_fails(task: Task, level: Level, data: TaskData) -> None:
-    rng = np.random.default_rng(0)
+def _predict(training: Training, level: Level, model: Any, X: Array) -> Array:
     try:
-        _fit(task, level, data, {name: rng.random((len(s), 1)) for name, s in data.splits.items()})
+        with np.errstate(all="ignore"):
+            return np.asarray(model.predict(X))
     except ValueError as error:
-        raise FeatdojoError(f'Level "{level.name}" of the task is wrong: {error}') from error
+        raise _blame(training, level, error) from None
 
 
-def top_importances(model: Any, train: Matrix, count: int = 10) -> dict[str, float]:
-    """The columns that a tree or forest leans on most. Other models have none."""
-    importances = getattr(model, "feature_importances_", np.zeros(0))
-    order, names = np.argsort(-importances, kind="stable")[:count], train.labels
-    return {names[index]: float(importances[index]) for index in order if importances[index] > 0}
+def _blame(training: Training, level: Level, error: ValueError) -> Exception:
+    """The task is at fault if its model fails on a column of noise as well."""
+    y = labels(training.spec, level, training.task_y)
+    noise = np.random.default_rng(0).random((len(y), 1))
+    try:
+        make_estimator(level).fit(noise, y).predict(noise[:1])
+    except ValueError as cause:
+        return FeatdojoError(f'Level "{level.name}" of the task is wrong: {cause}')
+    if training.spec.allow_resample:
+        return Unfittable(f"{level.estimator} cannot be trained on these rows: {error}")
+    return Unfittable.by(level)

@@ -1,4 +1,4 @@
-"""Extra calls on a few training rows: do the features repeat, and does each row stand alone?"""
+"""Do the features repeat, and does each row stand alone?"""
 
 from collections.abc import Callable
 
@@ -6,9 +6,14 @@ import numpy as np
 
 from featdojo.evaluator.matrix import Matrix
 from featdojo.evaluator.verdict import Rejected, invalid
+from featdojo.tasks import TaskSpec
+from featdojo.tasks.splits import TaskData
 from featdojo.tasks.storage import Array, Inputs, Split
 
 PROBE_ROWS = 32
+STRICT = "This task wants each row on its own."
+# Another order of sums can move a value across a split of a tree, in about this share of the rows.
+ROUNDED_SHARE = 0.002
 
 BATCH_ADVICE = (
     "a sample's value depends on the other rows in the same call, so train and test are measured "
@@ -25,14 +30,16 @@ BATCH_ADVICE = (
 def probe(
     call: Callable[[Inputs], Matrix], split: Split, train: Matrix, *, allow_batch_dependence: bool
 ) -> list[str]:
-    """Warnings, or a rejection. A probe that fails in any way proves nothing, and is ignored."""
+    """Two more calls on a few training rows. Returns warnings, or raises a rejection."""
     count = min(PROBE_ROWS, max(1, len(split) // 2))
     rows = np.sort(np.random.default_rng(0).choice(len(split), count, replace=False))
     inputs = split.take(rows).X
     try:
         first, second = call(inputs), call(inputs)
-    except Rejected:
-        return []
+    except Rejected as rejection:
+        if not (allow_batch_dependence and rejection.verdict.is_repeatable):
+            return []  # a limit proves nothing, and a strict task has a better test
+        return [f"features() fails on {count} of the training rows. It seems that {BATCH_ADVICE}"]
     if len(unsteady := _differing(first.values, second.values)):
         raise invalid(
             f"{train.mention(unsteady)}: two calls on the same rows gave different values, so the "
@@ -43,8 +50,37 @@ def probe(
         return []
     finding = f"{train.mention(dependent)}: {BATCH_ADVICE}"
     if not allow_batch_dependence:
-        raise invalid(f"This task wants each row on its own. {finding}")
+        raise invalid(f"{STRICT} {finding}")
     return [finding]
+
+
+def secret_half(data: TaskData) -> Array:
+    """Half of the scored rows, shuffled. The seed takes in the labels, which no submission has."""
+    rng, rows = np.random.default_rng(int(data.scored.digest, 16)), len(data.scored)
+    return rng.permutation(rows)[: (rows + 1) // 2]
+
+
+def fails_on_half(rejection: Rejected) -> Rejected:
+    failure = invalid(
+        f"{STRICT} Your code must work on any choice of rows, but when it was run again on half "
+        f"of them, this happened: {rejection.reason}",
+        rejection.frames,
+    )
+    failure.transient = rejection.transient or not rejection.verdict.is_repeatable
+    return failure
+
+
+def require_same_values(first: Matrix, rows: Array, again: Matrix) -> None:
+    if len(columns := _differing(first.values[rows], again.values)):
+        raise invalid(f"{STRICT} {first.mention(columns)}: {BATCH_ADVICE}")
+
+
+def require_same_predictions(spec: TaskSpec, first: Array, again: Array) -> None:
+    """Values that pass for rounding can still carry an answer, so the model is asked as well."""
+    tolerance = 0.0 if spec.classes else 1e-3 * float(np.std(first))
+    changed = np.count_nonzero(~np.isclose(first, again, rtol=1e-6, atol=tolerance))
+    if changed > 1 + ROUNDED_SHARE * len(first):
+        raise invalid(f"{STRICT} The predictions show that {BATCH_ADVICE}")
 
 
 def _differing(expected: Array, actual: Array) -> Array:

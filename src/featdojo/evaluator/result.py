@@ -19,10 +19,11 @@ class Fault(Struct, frozen=True):
 
     reason: str
     frames: tuple[Frame, ...] = ()
+    transient: bool = False  # another try may end otherwise
 
     @classmethod
     def of(cls, rejection: Rejected) -> "Fault":
-        return cls(printable(rejection.reason), rejection.frames)
+        return cls(printable(rejection.reason), rejection.frames, rejection.transient)
 
 
 class Provenance(Struct, frozen=True):
@@ -72,6 +73,11 @@ class Result(Struct, frozen=True):
     @property
     def ok(self) -> bool:
         return self.verdict is Verdict.OK
+
+    @property
+    def is_transient(self) -> bool:
+        fault = self.fault or self.sealed.fault
+        return bool(fault and fault.transient)
 
     @property
     def isolated(self) -> bool:

@@ -1,7 +1,7 @@
-"""Judging in threads. They suffice: features come from other processes, and trees need no GIL.
+"""Judging in threads. They suffice: features and models come from other processes.
 
 The caller only ever waits in short steps, since on Windows Ctrl-C interrupts neither a pipe nor a
-lock. After Ctrl-C it closes the sandbox, which ends what the threads are waiting for.
+lock. After Ctrl-C it closes the runner, which ends what the threads are waiting for.
 """
 
 import contextlib
@@ -32,7 +32,11 @@ def in_background(work: Callable[[In], Out], item: In) -> Future[Out]:
     return future
 
 
-def outcome(future: Future[Out]) -> Out:
+def interruptibly(work: Callable[[In], Out], item: In) -> Out:
+    """Call `work` so that Ctrl-C, which only the main thread hears, is not held up."""
+    if threading.current_thread() is not threading.main_thread():
+        return work(item)
+    future = in_background(work, item)
     while not future.done():
         wait([future], STEP_SECONDS)
     return future.result()

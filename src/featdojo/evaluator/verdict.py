@@ -41,14 +41,25 @@ _LABELS = {
 
 
 class Rejected(Exception):
-    """A run ends without a score. `frames` are the submission's own, the outermost first."""
+    """A run ends without a score. `frames` are the submission's own, the outermost first.
 
-    def __init__(self, verdict: Verdict, reason: str, frames: Iterable[Frame] = ()) -> None:
+    It is `transient` if another try may end otherwise, as when a library is not installed yet.
+    """
+
+    def __init__(
+        self, verdict: Verdict, reason: str, frames: Iterable[Frame] = (), transient: bool = False
+    ) -> None:
         super().__init__(reason)
         self.verdict = verdict
         self.reason = reason
         self.frames = tuple(frames)
+        self.transient = transient
 
 
 def invalid(reason: str, frames: Iterable[Frame] = ()) -> Rejected:
     return Rejected(Verdict.INVALID, reason, frames)
+
+
+def judge_error(error: Exception) -> Rejected:
+    reason = f"the judge failed, through no fault of yours: {str(error) or type(error).__name__}"
+    return Rejected(Verdict.JUDGE_ERROR, reason, transient=True)

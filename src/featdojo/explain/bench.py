@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from featdojo.evaluator import models, scoring
+from featdojo.evaluator import scoring
 from featdojo.evaluator.extraction import Extraction
+from featdojo.evaluator.job import Fitted
 from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.matrix import Matrix
 from featdojo.explain.rows import Rows
@@ -25,7 +26,7 @@ FEWEST_ROWS = 500
 class Bench:
     task: Task
     levels: tuple[Level, ...]
-    fitted: dict[str, models.Fitted]  # of all the task's levels
+    fitted: dict[str, Fitted]  # of all the task's levels
     matrix: Matrix
     train: Rows
     validation: Rows
@@ -84,7 +85,7 @@ class Bench:
         return rows.sample(max(size, FEWEST_ROWS, neighbours), by_class=self.classifies)
 
 
-def benches(judge: Judge, extraction: Extraction, fitted: dict[str, models.Fitted]) -> list[Bench]:
+def benches(judge: Judge, extraction: Extraction, fitted: dict[str, Fitted]) -> list[Bench]:
     """Levels share a bench if they have the same features and the same target."""
     task, data, matrices = judge.task, judge.data, extraction.matrices
     groups: dict[tuple[int, str | None], list[Level]] = {}
@@ -99,10 +100,7 @@ def benches(judge: Judge, extraction: Extraction, fitted: dict[str, models.Fitte
             tuple(levels),
             fitted,
             train,
-            Rows(
-                train.values,
-                np.tile(scoring.labels(task.spec, first, data.train.y), 1 + extraction.copies),
-            ),
+            Rows(train.values, scoring.labels(task.spec, first, extraction.y)),
             Rows(validation.values, scoring.labels(task.spec, first, data.validation.y)),
         )
 

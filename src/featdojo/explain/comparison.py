@@ -4,13 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featdojo.evaluator import models, noise, scoring
-from featdojo.evaluator.extraction import Extraction
+from featdojo.evaluator import noise, scoring
+from featdojo.evaluator.job import Outcome
 from featdojo.evaluator.judge import Judge
-from featdojo.evaluator.result import Result
 from featdojo.explain.wording import short
-
-Judged = tuple[Result, Extraction, dict[str, models.Fitted]]
 
 
 @dataclass(frozen=True)
@@ -34,16 +31,18 @@ class Comparison:
     removed: list[str]
 
 
-def compare(judge: Judge, filename: str, new: Judged, old: Judged) -> Comparison:
+def compare(judge: Judge, filename: str, new: Outcome, old: Outcome) -> Comparison:
     task, y = judge.task, judge.data.validation.y
-    ours, theirs = ({n: f.predictions["validation"] for n, f in v[2].items()} for v in (new, old))
+    ours, theirs = (
+        {n: f.predictions["validation"] for n, f in v.fitted.items()} for v in (new, old)
+    )
     levels = []
     for level in task.levels:
         name, truth = level.name, scoring.labels(task.spec, level, y).astype(np.float64)
         now, then = (np.abs(version[name] - truth) for version in (ours, theirs))
         if task.spec.problem == "classification":
             now, then = np.sign(now), np.sign(then)
-        before, after = (version[2][name].scores["validation"] for version in (old, new))
+        before, after = (version.fitted[name].scores["validation"] for version in (old, new))
         better, worse = int((now < then).sum()), int((now > then).sum())
         levels.append(LevelChange(name, before, after, better, worse))
     before = scoring.mean_score(task.spec, [level.old for level in levels])
@@ -53,14 +52,15 @@ def compare(judge: Judge, filename: str, new: Judged, old: Judged) -> Comparison
         outcome = "better" if task.metric.merit(after) > task.metric.merit(before) else "worse"
     else:
         outcome = "within noise" if any(lv.better or lv.worse for lv in levels) else "the same"
-    added, removed = _only_in(new[1], old[1]), _only_in(old[1], new[1])
+    added, removed = _only_in(new, old), _only_in(old, new)
     return Comparison(short(filename), before, after, difference, outcome, levels, added, removed)
 
 
-def _only_in(ours: Extraction, theirs: Extraction) -> list[str]:
+def _only_in(ours: Outcome, theirs: Outcome) -> list[str]:
     """Column names. Those without a name cannot be matched between versions."""
+    assert ours.extraction and theirs.extraction
     mine, others = (
         dict.fromkeys(name for m in side.matrices.values() for name in m["train"].names or ())
-        for side in (ours, theirs)
+        for side in (ours.extraction, theirs.extraction)
     )
     return [short(name) for name in mine if name not in others]

@@ -3,9 +3,9 @@
 import textwrap
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from featdojo.evaluator.judge import Judge, with_saved_score
+from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.result import Result
 from featdojo.evaluator.submission import Submission
 from featdojo.explain import study as studies
@@ -73,19 +73,17 @@ def explain(
     advance: Callable[[], None] = lambda: None,
 ) -> Explanation:
     """A test split that the judge may hold is never touched."""
-    if judge.data.test is not None:
-        judge = Judge(judge.task, replace(judge.data, test=None), judge.sandbox)
     with warnings.catch_warnings(action="ignore"):  # what-ifs' warnings are not the student's
-        judged = judge.evaluate_in_full(submission)
-        if not judged[0].ok:
-            return Explanation(judge.task, submission.filename, judged[0])
-        old = judge.evaluate_in_full(against) if against else None
+        new = judge.explain(submission)
+        if not new.result.ok:
+            return Explanation(judge.task, submission.filename, new.result)
+        old = judge.explain(against) if against else None
         advance()
-        study = studies.study(judge, judged, advance)
-        if against and old and old[0].ok:
-            study.comparison = compare(judge, against.filename, judged, old)
-    result = with_saved_score(judged[0], submission, judge.task)
-    return Explanation(judge.task, submission.filename, result, old[0] if old else None, study)
+        study = studies.study(judge, new, advance)
+        if against and old and old.result.ok:
+            study.comparison = compare(judge, against.filename, new, old)
+    before = old.result if old else None
+    return Explanation(judge.task, submission.filename, new.result, before, study)
 
 
 def _scores(study: studies.Study) -> str:

@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from featdojo.evaluator import noise
+from featdojo.evaluator.job import Outcome
 from featdojo.evaluator.judge import Judge
 from featdojo.explain import columns
 from featdojo.explain.bench import Bench, benches
-from featdojo.explain.comparison import Comparison, Judged
+from featdojo.explain.comparison import Comparison
 from featdojo.explain.curves import Curve
 from featdojo.explain.importance import Importance, importances, reliance
 from featdojo.explain.impurity import ThresholdCurve, threshold_curve
@@ -92,10 +93,10 @@ class Study:
     comparison: Comparison | None = None
 
 
-def study(judge: Judge, judged: Judged, advance: Callable[[], None]) -> Study:
+def study(judge: Judge, judged: Outcome, advance: Callable[[], None]) -> Study:
     """Of a submission that has a score. `advance` is called `STEPS` times."""
-    result, extraction, fitted = judged
-    assert result.score is not None
+    result, extraction, fitted = judged.result, judged.extraction, judged.fitted
+    assert result.score is not None and extraction
     task, y = judge.task, judge.data.validation.y
     predictions = {name: fit.predictions["validation"] for name, fit in fitted.items()}
     [resampled] = noise.resampled_levels(task, y, [predictions])

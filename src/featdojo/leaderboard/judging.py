@@ -4,22 +4,19 @@ import hmac
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-import msgspec
-
 from featdojo import home
 from featdojo.errors import FeatdojoError
-from featdojo.evaluator.bench import Bench
-from featdojo.evaluator.judge import BaseJudge
-from featdojo.evaluator.landmarks import landmark_score, landmark_submissions
+from featdojo.evaluator.bundled import LANDMARKS, judge_bundled
+from featdojo.evaluator.judge import Judge
+from featdojo.evaluator.judged import Judged
 from featdojo.evaluator.predictions import pack
 from featdojo.evaluator.result import Result
-from featdojo.evaluator.submission import read_submission
+from featdojo.evaluator.runner import Runner
 from featdojo.leaderboard.entries import Collection
 from featdojo.leaderboard.flags import find_flags
-from featdojo.leaderboard.judged import Judged
 from featdojo.leaderboard.ranking import Ranking
 from featdojo.leaderboard.standings import fingerprint
-from featdojo.tasks import Level, Task
+from featdojo.tasks import Task
 from featdojo.tasks.splits import load_data
 
 Advance = Callable[[], None]
@@ -34,26 +31,19 @@ def ranking_secret(task: Task) -> bytes:
 def judge_entries(
     task: Task,
     collection: Collection,
-    bench: Bench,
+    runner: Runner,
     jobs: int | None = None,
     advance: Advance = lambda: None,
 ) -> Ranking:
     """Judge the landmarks and the entries in one pass. `advance` is called after each entry."""
     secret = ranking_secret(task)
-    judge = bench.judge(task, load_data(task, secret))
-    marks = list(landmark_submissions(task).items())
-    submissions = [s for _, s in marks] + [entry.submission for entry in collection.entries]
-    results = {}
-    for position, result in judge.evaluate_all(submissions, jobs):
-        results[position] = result
-        if position < len(marks):
-            landmark_score(task, marks[position][0], result)  # a broken task stops the run early
-        else:
-            advance()
-    landmarks = [Judged(name, s, results[at]) for at, (name, s) in enumerate(marks)]
+    judge = Judge(task, load_data(task, secret), runner)
+    submissions = [entry.submission for entry in collection.entries]
+    bundled, results = judge_bundled(judge, "check", submissions, jobs, advance)
+    landmarks = [judged for judged in bundled if judged.name in LANDMARKS]
     entries = [
-        Judged(entry.name, entry.submission, results[at], entry.note)
-        for at, entry in enumerate(collection.entries, start=len(marks))
+        Judged(entry.name, entry.submission, result, entry.note)
+        for entry, result in zip(collection.entries, results, strict=True)
     ]
     y = judge.data.scored.y
     return Ranking(
@@ -67,25 +57,8 @@ def judge_entries(
         landmarks=landmarks,
         entries=entries,
         skipped=collection.skipped,
-        flags=find_flags(task, entries, [*landmarks, *ladder_steps(judge, jobs)]),
+        flags=find_flags(task, entries, bundled),
     )
-
-
-def ladder_steps(judge: BaseJudge, jobs: int | None = None) -> list[Judged]:
-    """The worked solutions below the reference, for flags. Their scores mean nothing.
-
-    Flags compare validation columns alone, so these never see test and get a token model.
-    """
-    task = judge.task
-    tree = f"DecisionTree{'Regressor' if task.spec.problem == 'regression' else 'Classifier'}"
-    stump = {"max_depth": 1, "max_features": 1, "random_state": 0}
-    levels = tuple(Level(level.name, tree, stump, level.target) for level in task.levels)
-    light = replace(task, spec=msgspec.structs.replace(task.spec, levels=levels))
-    paths = [path for path in task.ladder if path != task.reference]
-    steps = [read_submission(path, task.limits) for path in paths]
-    quick = judge.alongside(light, replace(judge.data, test=None))
-    results = dict(quick.evaluate_all(steps, jobs))
-    return [Judged(path.stem, steps[at], results[at]) for at, path in enumerate(paths)]
 
 
 @dataclass(frozen=True)
@@ -108,13 +81,13 @@ class Replayed:
 def replay(
     ranking: Ranking,
     task: Task,
-    bench: Bench,
+    runner: Runner,
     jobs: int | None = None,
     advance: Advance = lambda: None,
 ) -> list[Replayed]:
     """Judge the saved code again, past the cache. `task` gives the data; its settings are saved."""
     task = replace(task, spec=ranking.spec)
-    judge = bench.judge(task, load_data(task, ranking.secret))
+    judge = Judge(task, load_data(task, ranking.secret), runner)
     then = ranking.landmarks[0].result.provenance
     if (now := judge.provenance(ranking.landmarks[0].submission)).data != then.data:
         raise FeatdojoError(

@@ -10,10 +10,10 @@ from msgspec import Meta, Struct
 from numpy.typing import ArrayLike
 
 from featdojo.errors import FeatdojoError
+from featdojo.evaluator.judged import Judged
 from featdojo.evaluator.predictions import unpack
 from featdojo.evaluator.result import Result
 from featdojo.leaderboard.flags import Flag
-from featdojo.leaderboard.judged import Judged
 from featdojo.leaderboard.standings import BASELINE, TaskResults
 from featdojo.tasks import Task, TaskSpec, load_task
 from featdojo.tasks.spec import ESTIMATORS, METRICS, Count

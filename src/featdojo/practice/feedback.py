@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from featdojo.errors import FeatdojoError
-from featdojo.evaluator import cache, noise, predictions
+from featdojo.evaluator import noise, predictions
+from featdojo.evaluator.bundled import LANDMARKS, bundled_solutions
 from featdojo.evaluator.judge import Judge
-from featdojo.evaluator.landmarks import landmark_submissions
 from featdojo.evaluator.result import Result
 from featdojo.evaluator.submission import Submission
 from featdojo.practice import history, store
@@ -53,12 +53,12 @@ def known_landmarks(judge: Judge) -> Landmarks | None:
     if judge.task.spec.landmarks:
         return judge.task.spec.landmarks
     try:
-        submissions = landmark_submissions(judge.task)
+        submissions = bundled_solutions(judge.task)
     except FeatdojoError:
         return None
     scores = {}
-    for name, submission in submissions.items():
-        result = cache.lookup(judge.provenance(submission))
+    for name in submissions.keys() & LANDMARKS:
+        result = judge.cached(judge.job(submissions[name]))
         if result is None or result.score is None:
             return None
         scores[name] = result.score

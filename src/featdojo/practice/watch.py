@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from featdojo.errors import FeatdojoError
-from featdojo.evaluator import models
 from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.result import Result
+from featdojo.evaluator.runner import LocalRunner
 from featdojo.evaluator.submission import Submission, read_submission
 
 POLL_SECONDS = 0.01
@@ -65,9 +65,11 @@ class Watcher:
 
     def __init__(self, judge: Judge, path: Path, entry: str = "features") -> None:
         self._judge, self._path, self._entry = judge, path, entry
+        assert isinstance(judge.runner, LocalRunner)
+        self._runner = judge.runner
         self._saves = _Saves(path)
         self._shown: Scored | Notice | None = None
-        self._pool = ThreadPoolExecutor()  # a model that is being fitted can only be left behind
+        self._pool = ThreadPoolExecutor()
         self._is_warm = False
 
     def __iter__(self) -> Iterator[Scored | Notice]:
@@ -128,8 +130,8 @@ class Watcher:
     def _warm_up(self, version: Submission) -> None:
         """The cache gave the first answer, so nothing is loaded yet for the first real edit."""
         task, tables = self._judge.task, self._judge.data.train.is_table
-        models.make_estimator(task.levels[0])
-        with self._judge.sandbox.start(version.code, task.limits, tables=tables):
+        self._runner.fitters.prepare(task.levels)
+        with self._runner.sandbox.start(version.code, task.limits, tables=tables):
             pass
 
     def _is_replaced(self, version: Submission) -> bool:
@@ -140,5 +142,5 @@ class Watcher:
         # Its child may not have started yet, hence the repeats.
         deadline = time.monotonic() + SETTLE_SECONDS
         while not future.done() and time.monotonic() < deadline:
-            self._judge.sandbox.abort_runs()
+            self._runner.cancel()
             wait([future], POLL_SECONDS)

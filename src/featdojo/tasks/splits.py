@@ -8,7 +8,7 @@ import sys
 import traceback
 import types
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -36,6 +36,10 @@ class TaskData:
     def public(self) -> "TaskData":
         """The train and validation splits that contestants hold."""
         return self.published or TaskData(self.train, self.validation)
+
+    @property
+    def without_test(self) -> "TaskData":
+        return replace(self, test=None)
 
     @property
     def splits(self) -> Splits:

@@ -16,7 +16,7 @@ from featdojo.contest.create import take_up_corrected_statements
 from featdojo.contest.folder import Contest
 from featdojo.contest.judging import Workers, judging_lock
 from featdojo.errors import FeatdojoError
-from featdojo.evaluator.bench import Bench
+from featdojo.evaluator.runner import Runner
 from featdojo.web.access import RECEIVED_HEADER
 from featdojo.web.app import create_app, upload_limit
 from featdojo.web.site import Site
@@ -40,7 +40,7 @@ class _StampingChannel(HTTPChannel):  # type: ignore[misc]
 
 def serve(
     contest: Contest,
-    bench: Bench,
+    runner: Runner,
     host: str,
     port: int,
     jobs: int | None,
@@ -54,7 +54,7 @@ def serve(
             raise FeatdojoError(f"{contest.folder} is being served or judged by another process.")
         for news in take_up_corrected_statements(contest):
             logging.getLogger(__name__).warning(news)
-        with _listen(host, port) as listener, Workers(contest, bench, jobs) as workers:
+        with _listen(host, port) as listener, Workers(contest, runner, jobs) as workers:
             addresses = _addresses(host, listener)
             server = waitress.create_server(
                 create_app(Site(contest, workers, addresses)),

@@ -10,7 +10,7 @@ from featdojo.authoring.verify.findings import CLAIMS, Check, Finding
 from featdojo.authoring.verify.leftovers import check_leftovers
 from featdojo.errors import FeatdojoError, JudgeError
 from featdojo.evaluator.judge import Judge
-from featdojo.evaluator.sandbox.launcher import Sandbox
+from featdojo.evaluator.runner import Runner
 from featdojo.tasks import Task
 from featdojo.tasks.handout import public_documents
 from featdojo.tasks.spec import Landmarks
@@ -56,7 +56,7 @@ class Report:
         }
 
 
-def verify_task(task: Task, secret: bytes, sandbox: Sandbox, workspace: Workspace) -> Report:
+def verify_task(task: Task, secret: bytes, runner: Runner, workspace: Workspace) -> Report:
     """`secret` draws the test split, and `workspace` gives the files that `start` writes."""
     report = Report()
     splits, faults = data.load_splits(task, secret)
@@ -65,7 +65,7 @@ def verify_task(task: Task, secret: bytes, sandbox: Sandbox, workspace: Workspac
         _check_data(report, task, splits, secret)
     if "train" in splits and "validation" in splits:
         judged = TaskData(splits["train"], splits["validation"], splits.get("test"))
-        _check_ladder(report, Judge(task, judged, sandbox))
+        _check_ladder(report, Judge(task, judged, runner))
     if task.starter.is_file():
         _check_handout(report, task, splits, workspace)
     report.findings += [*margin.check_size(splits), *check_leftovers(task)]

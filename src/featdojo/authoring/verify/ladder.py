@@ -7,9 +7,10 @@ from itertools import pairwise
 from featdojo.authoring.verify.findings import Finding, warning
 from featdojo.errors import JudgeError
 from featdojo.evaluator import noise, predictions
+from featdojo.evaluator.bundled import judge_bundled
 from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.result import Result
-from featdojo.evaluator.submission import Submission, read_submission
+from featdojo.evaluator.submission import Submission
 from featdojo.evaluator.verdict import Verdict
 from featdojo.tasks import Task
 
@@ -42,14 +43,15 @@ class Rung:
 
 def judge_ladder(judge: Judge) -> list[Rung]:
     """The starter and then the solutions, those that fail included."""
-    task = judge.task
-    paths = {STARTER: task.starter, **{path.name: path for path in task.ladder}}
-    files = {name: read_submission(p, task.limits) for name, p in paths.items() if p.is_file()}
-    results = dict(judge.evaluate_all(files.values()))
-    for result in results.values():
-        if result.verdict is Verdict.JUDGE_ERROR:
-            raise JudgeError(result.sealed.message or result.message)
-    return [Rung(name, file, results[i]) for i, (name, file) in enumerate(files.items())]
+    solutions, _ = judge_bundled(judge, "score") if judge.task.starter.is_file() else ([], [])
+    rungs = [
+        Rung(STARTER if s.name == "baseline" else s.submission.filename, s.submission, s.result)
+        for s in solutions
+    ]
+    for rung in rungs:
+        if rung.result.verdict is Verdict.JUDGE_ERROR:
+            raise JudgeError(rung.result.sealed.message or rung.result.message)
+    return rungs
 
 
 def check_solutions(task: Task, rungs: list[Rung]) -> Iterator[Finding]:

@@ -10,8 +10,8 @@ from featdojo.authoring.verify.columns import joined
 from featdojo.authoring.verify.findings import Finding, warning
 from featdojo.authoring.verify.ladder import Rung, gain
 from featdojo.errors import FeatdojoError
+from featdojo.evaluator.bundled import landmark_score
 from featdojo.evaluator.judge import Judge
-from featdojo.evaluator.landmarks import landmark_score
 from featdojo.tasks.splits import Splits, TaskData
 
 SMALL_TASK = 1000  # rows in all splits together
@@ -62,7 +62,7 @@ def _cross_validated_gain(judge: Judge, new: Rung, old: Rung) -> tuple[float, fl
         scheme, folds = RepeatedKFold, min(FOLDS, len(pool))
     gains = []
     for rows in scheme(n_splits=folds, n_repeats=REPEATS, random_state=0).split(pool.y, pool.y):
-        fold = Judge(task, TaskData(pool.take(rows[0]), pool.take(rows[1])), judge.sandbox)
+        fold = Judge(task, TaskData(pool.take(rows[0]), pool.take(rows[1])), judge.runner)
         results = dict(fold.evaluate_all([new.submission, old.submission]))
         ours = landmark_score(task, "reference", results[0])
         theirs = landmark_score(task, "baseline", results[1])

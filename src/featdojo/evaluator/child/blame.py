@@ -35,7 +35,8 @@ def blame(error: BaseException) -> Rejected:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return Rejected(Verdict.OUTPUT_LIMIT, "the disk is full.", frames)
     advice = hint(error, text, [frame for frame, _ in walked])
-    return Rejected(Verdict.ERROR, f"{text}\n{advice}".strip(), frames)
+    reason = f"{text}\n{advice}".strip()
+    return Rejected(Verdict.ERROR, reason, frames, transient=isinstance(error, ImportError))
 
 
 def _text(error: BaseException) -> str:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from featdojo.evaluator.child.convert import distinct_names, to_numbers, to_table
+from featdojo.evaluator.child.convert import distinct_names, to_numbers, to_table, to_training
 from featdojo.evaluator.child.wire import SOURCE_NAME
 from featdojo.evaluator.verdict import Frame, Rejected, invalid
 
@@ -66,8 +66,9 @@ class Contract:
             )
         return {"flag": by_level}
 
-    def has_augment(self) -> Reply:
-        return {"flag": bool(self._optional("augment"))}
+    def has(self, name: str, parameter: str = "") -> Reply:
+        function = self._optional(name)
+        return {"flag": bool(function) and parameter in ("", *_parameters(function))}
 
     def augment(self, X: Any, limit: int) -> Reply:
         X = _batch(X)
@@ -92,6 +93,16 @@ class Contract:
                         f"{samples:,} training samples in their order, since it gets their labels."
                     )
         return {"count": len(self._copies)}
+
+    def resample(self, X: Any, y: Any) -> Reply:
+        """Keep the rows as copy 0, and offer the labels. With the flag, the weights follow them."""
+        X, resample = _batch(X), self._optional("resample")
+        with _pointing_at(resample):
+            if not _takes(resample, X, y):
+                raise invalid("resample() must have the form resample(X, y).")
+            rows, table = to_training(_seeded(resample, X, y), y.shape[1:])
+        self._copies, self._offer = [rows], (table, None)
+        return {"shape": table.shape, "flag": table.shape[1] > y[0].size}
 
     def features(self, X: Any, level: str | None, max_names: int) -> Reply:
         """Offer a matrix. The judge looks at its shape before it asks for the `values`."""

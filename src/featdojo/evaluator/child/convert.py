@@ -48,6 +48,28 @@ def to_numbers(table: Any, names: list[str] | None) -> Any:
     return _plain(table) if table.dtype.kind in "biuf" else _stack(table.T, names)
 
 
+def to_training(value: Any, label_shape: tuple[int, ...]) -> tuple[Any, Any]:
+    """What `resample` returned: the rows, and a table of their labels and then any weights."""
+    if not isinstance(value, tuple | list) or len(value) not in (2, 3):
+        raise invalid("resample() must return (X, y) or (X, y, weights).")
+    X, *others = value[:2] if value[-1] is None else value
+    try:
+        X = X.reset_index(drop=True) if _is(X, "pandas", "DataFrame") else np.asarray(X)
+        rows, columns = len(X), [np.asarray(part, dtype=np.float64) for part in others]
+    except (TypeError, ValueError):
+        raise invalid(
+            "resample() must return samples like those it got, and numbers as labels and weights."
+        ) from None
+    shapes = {"labels": (rows, *label_shape), "weights": (rows,)}
+    for (name, shape), part in zip(shapes.items(), columns, strict=False):
+        if part.shape != shape:
+            raise invalid(
+                f"resample() returned {rows:,} samples, so its {name} need the shape {shape}, "
+                f"not {part.shape}."
+            )
+    return X, np.column_stack(columns)
+
+
 def distinct_names(labels: Iterable[Any]) -> list[str]:
     names: dict[str, None] = {}
     seen: Counter[str] = Counter()

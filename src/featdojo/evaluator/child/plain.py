@@ -8,16 +8,17 @@ from typing import NoReturn
 
 import psutil
 
-from featdojo.evaluator.child.serve import move_in, serve
+from featdojo.evaluator.child.serve import move_in
 
 
-def main(folder: str, judge: str, *libraries: str) -> NoReturn:
+def main(folder: str, judge: str, program: str, *libraries: str) -> None:
+    """`program` is the module whose `serve` answers the judge."""
     requests, replies = os.dup(0), os.dup(1)
     stack = move_in(Path(folder))
     threading.Thread(target=_die_with, args=[psutil.Process(int(judge))], daemon=True).start()
     for library in libraries:
         importlib.import_module(library)
-    serve(requests, replies, stack)
+    importlib.import_module(program).serve(requests, replies, stack)
 
 
 def _die_with(judge: psutil.Process) -> NoReturn:

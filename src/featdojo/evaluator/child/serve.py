@@ -62,6 +62,7 @@ def serve(request_pipe: int, reply_pipe: int, stack: int) -> NoReturn:
                 reserve.close()
                 fault = blame(error)
                 reply = {"verdict": fault.verdict, "reason": fault.reason, "frames": fault.frames}
+                reply["transient"] = fault.transient
             payload = reply.pop("payload", b"")
             wire.send_reply(replies, reply)
             wire.write_all(replies, payload)

@@ -1,7 +1,7 @@
 """Judging on Dask distributed.
 
-    coach: bench ─► pool ─► Dask's scheduler ─► worker: station ─► the same `Judge` and sandbox
+    coach: judge ─► runner ─► Dask's scheduler ─► worker: a `LocalRunner`
 
-Dask carries the jobs, but the pool names the worker for each: left to itself, Dask would hand jobs
-and data to any worker that joins, proven or not.
+Dask schedules and retries. Jobs and their data ask for a Dask resource that a worker takes on only
+once it has been examined, so no other worker gets either.
 """

@@ -1,21 +1,22 @@
 """Reaching a scheduler, and saying why when that fails."""
 
-import asyncio
 import contextlib
 import ipaddress
 import logging
 import os
+import warnings
 from typing import Any
 from urllib.parse import urlsplit
 
 from featdojo.errors import FeatdojoError
-from featdojo.evaluator.cluster import station
+from featdojo.evaluator.cluster import worker
 
 CONNECT_SECONDS = 10
 CLOSE_SECONDS = 3
 INSTALL = 'In the folder of featdojo\'s source, run: pip install ".[cluster]"'
+LACKS_FEATDOJO = f"it needs this release of featdojo too. {INSTALL}."
 
-Client = Any  # Dask's, in asynchronous mode, for which its annotations are wrong
+Client = Any  # Dask's, whose annotations do not tell its two modes apart
 
 
 def parse_address(text: str) -> str:
@@ -25,19 +26,26 @@ def parse_address(text: str) -> str:
         url = urlsplit(text if "://" in text else f"tcp://{text}")
         is_bare = not (url.path.strip("/") or url.query or url.fragment or url.username)
         if url.scheme in ("tcp", "tls") and url.hostname and url.port and is_bare:
-            return f"{url.scheme}://{url.netloc}"
+            return _protected(f"{url.scheme}://{url.netloc}")
     raise FeatdojoError(
         f'"{text}" is not the address of a scheduler. Give what `dask scheduler` prints after '
         '"Scheduler at:", in the form tls://HOST:PORT or tcp://HOST:PORT.'
     )
 
 
-def is_exposed(address: str) -> bool:
-    """Whether traffic to this address crosses a network unencrypted."""
+def _protected(address: str) -> str:
     url = urlsplit(address)
-    with contextlib.suppress(ValueError):
-        return url.scheme == "tcp" and not ipaddress.ip_address(url.hostname or "").is_loopback
-    return url.scheme == "tcp" and url.hostname != "localhost"
+    try:
+        is_here = ipaddress.ip_address(url.hostname or "").is_loopback
+    except ValueError:
+        is_here = url.hostname == "localhost"
+    if url.scheme == "tls" or is_here:
+        return address
+    raise FeatdojoError(
+        f"{address} has no TLS, so anyone on the network could read the test labels and run code "
+        "on this machine. Use tls://, as docs/reference/cluster.md shows. tcp:// works only for "
+        "127.0.0.1 and localhost."
+    )
 
 
 def import_dask() -> None:
@@ -48,24 +56,34 @@ def import_dask() -> None:
     if not os.environ.get("FEATDOJO_DEBUG"):  # it logs a traceback for each loss that we report
         for name in ("distributed", "distributed.client", "tornado"):
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+        warnings.filterwarnings("ignore", module="distributed")  # such as of a large task
 
 
-async def connect(address: str) -> Client:
-    client = _new_client(address)
-    try:
-        async with asyncio.timeout(2 * CONNECT_SECONDS):
-            await client
-            await client.run_on_scheduler(station.holdings, "")  # it has to unpickle our jobs
-    except Exception as error:  # whatever listens there decides which
-        await disconnect(client)
-        raise FeatdojoError(_explain(address, error)) from error
-    return client
-
-
-def _new_client(address: str) -> Client:
+def connect(address: str) -> Client:
     import distributed
 
     dask: Any = distributed
+    security, client = _security(dask, address), None
+    try:
+        client = dask.Client(
+            address, set_as_default=False, security=security, timeout=CONNECT_SECONDS
+        )
+        client.run_on_scheduler(worker.leave, "")  # it has to unpickle our jobs
+    except Exception as error:  # whatever listens there decides which
+        if client:
+            disconnect(client)
+            raise FeatdojoError(
+                f"The scheduler at {address} is refused: {LACKS_FEATDOJO} Dask says: {error}"
+            ) from error
+        raise FeatdojoError(
+            f"Cannot reach a Dask scheduler at {address}. Check that it runs, and the host, the "
+            "port, tls:// or tcp://, and the certificate. Dask says: "
+            f"{str(error.__cause__ or error) or 'no answer'}"
+        ) from error
+    return client
+
+
+def _security(dask: Any, address: str) -> Any:
     try:
         security = dask.Security()
         if address.startswith("tls:") and not security.get_connection_args("client")["ssl_context"]:
@@ -74,34 +92,13 @@ def _new_client(address: str) -> Client:
                 "DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT and "
                 "DASK_DISTRIBUTED__COMM__TLS__CLIENT__KEY, as docs/reference/cluster.md shows."
             )
-        return dask.Client(
-            address,
-            asynchronous=True,
-            set_as_default=False,
-            security=security,
-            timeout=CONNECT_SECONDS,
-        )
     except OSError as error:
         raise FeatdojoError(
             f"Cannot use the TLS files that DASK_DISTRIBUTED__COMM__TLS__* name: {error}."
         ) from error
+    return security
 
 
-def lacks_featdojo(error: Exception) -> bool:
-    """Of a call that could not be unpickled, Dask passes on only the error's `repr`."""
-    return isinstance(error, ModuleNotFoundError) or str(error).startswith("ModuleNotFoundError")
-
-
-def _explain(address: str, error: Exception) -> str:
-    if lacks_featdojo(error):
-        return f"The scheduler at {address} needs featdojo too: {error}. {INSTALL}"
-    cause = error.__cause__ or error
-    return (
-        f"Cannot reach a Dask scheduler at {address}. Check that it runs, and the host, the port, "
-        f"tls:// or tcp://, and the certificate. Dask says: {str(cause) or 'no answer'}"
-    )
-
-
-async def disconnect(client: Client) -> None:
+def disconnect(client: Client) -> None:
     with contextlib.suppress(Exception):
-        await client.close(timeout=CLOSE_SECONDS)
+        client.close(timeout=CLOSE_SECONDS)

@@ -1,148 +1,91 @@
-"""The coach's handle on one worker: what it must prove, and how a job gets there."""
+"""The worker's side: a runner for each coach who judges there.
+
+The scheduler imports this module too, to unpickle jobs, so whatever is heavy is imported late.
+Other releases call `examine` and `leave`: their arguments and replies must stay as they are.
+"""
 
 import asyncio
-import contextlib
 import pickle
+import threading
+import time
 import uuid
-from collections.abc import Coroutine
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
-from featdojo.errors import FeatdojoError
+from featdojo.errors import JudgeError
 from featdojo.evaluator import cache
-from featdojo.evaluator.cluster import station
-from featdojo.evaluator.cluster.connection import INSTALL, Client, lacks_featdojo
 from featdojo.evaluator.result import Result
-from featdojo.tasks.storage import Split
+from featdojo.evaluator.runner import LocalRunner
 
-RENEW_SECONDS = 10
-SILENCE_SECONDS = 45  # a worker that takes longer to answer counts as lost
-LEASE_SECONDS = 120
-
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from featdojo.tasks.splits import TaskData
 
 
-class Unfit(Exception):
-    """Why a worker gets neither jobs nor data."""
+class Transient(Exception):
+    """Carries a result that another try may change, so that Dask tries again."""
 
 
-class Lost(Exception):
-    """The worker went away, or the scheduler did."""
+class _Lease:
+    """A coach who was killed or cut off leaves no runs behind once this has run out."""
+
+    def __init__(self) -> None:
+        self.id, self.runner = uuid.uuid4().hex, LocalRunner()
+        self.on_disk = cache.versions.__wrapped__()  # what the runner's new processes import
+        self.ends = float("inf")
+        self.closed = threading.Event()
 
 
-@dataclass(eq=False)
-class Worker:
-    """Serves from one examination until it is lost. One that comes back gets a new handle."""
-
-    client: Client
-    token: str
-    address: str
-    threads: int
-    busy: int = 0
-    name: str = ""
-    isolation: str = ""
-    lost: asyncio.Event = field(default_factory=asyncio.Event)
-    _holdings: set[str] = field(default_factory=set)
-    _sending: asyncio.Lock = field(default_factory=asyncio.Lock)
-
-    def __str__(self) -> str:
-        return self.address if self.name in ("", self.address) else f"{self.name} ({self.address})"
-
-    async def examine(self, *, trust: bool) -> None:
-        try:
-            async with asyncio.timeout(SILENCE_SECONDS):
-                proof = await self._call(station.examine, LEASE_SECONDS)
-                self.name, self.isolation = proof["name"], proof["isolation"]
-                if not (fault := _fault(proof, trust)):
-                    if await self._call(station.renew):
-                        return
-                    fault = "Dask has paused it for lack of memory. Use --memory-limit 0."
-                await self._call(station.leave)
-        except Exception as error:  # another release, or a network, may fail in any way
-            fault = f"it could not be examined ({str(error) or 'no answer'})."
-            if lacks_featdojo(error):
-                fault = f"featdojo is not installed there: {error}. {INSTALL}"
-        raise Unfit(fault)
-
-    async def keep(self) -> None:
-        """Renew the station's lease. Returns once the worker is lost."""
-        with contextlib.suppress(Lost):
-            while True:
-                await self._unless_lost(self._renew())
-
-    async def _renew(self) -> None:
-        await asyncio.sleep(RENEW_SECONDS)
-        if not await asyncio.wait_for(self._call(station.renew), SILENCE_SECONDS):
-            raise Lost
-
-    async def confirm(self) -> None:
-        """Call before every job, since a new process may have taken over the address."""
-        await self._unless_lost(self._confirm())
-
-    async def _confirm(self) -> None:
-        if (holdings := await self._call(station.holdings)) is None:
-            raise Lost
-        self._holdings.update(holdings)
-
-    async def judge(self, job: station.Job, splits: dict[str, Split]) -> Result:
-        """`splits` are keyed by digest. Each is sent the first time that a job needs it."""
-        await self._unless_lost(self._supply(splits))
-        return await self._unless_lost(self._submit(job))
-
-    async def _supply(self, splits: dict[str, Split]) -> None:
-        async with self._sending:
-            for digest in splits.keys() - self._holdings:
-                await self._call(station.receive, digest, splits[digest])
-                self._holdings.add(digest)
-
-    async def _submit(self, job: station.Job) -> Result:
-        key = f"featdojo-{uuid.uuid4().hex}"
-        future = self.client.submit(
-            station.judge, self.token, pickle.dumps(job), key=key, workers=[self.address]
-        )
-        try:
-            result: Result | None = await future
-        finally:
-            future.release()
-        if result is None:
-            raise Lost
-        return result
-
-    async def _call(self, function: Any, *arguments: Any) -> Any:
-        replies = await self.client.run(function, self.token, *arguments, workers=[self.address])
-        return replies[self.address]
-
-    async def _unless_lost(self, step: Coroutine[Any, Any, T]) -> T:
-        """Dask would let a job wait for ever for the one worker that may run it."""
-        work, loss = asyncio.create_task(step), asyncio.create_task(self.lost.wait())
-        try:
-            await asyncio.wait([work, loss], return_when=asyncio.FIRST_COMPLETED)
-            if work.done() and not work.cancelled():
-                return work.result()
-            raise Lost
-        except FeatdojoError:  # the task is wrong, as it would be on any machine
-            raise
-        except Exception as error:
-            self.lost.set()
-            raise Lost(str(error)) from error
-        finally:
-            work.cancel()
-            loss.cancel()
+_leases: dict[str, _Lease] = {}  # by the coach's token
 
 
-def _fault(proof: dict[str, Any], trust: bool) -> str:
-    ours, theirs = cache.versions(), proof["versions"]
-    if theirs != proof["on_disk"]:
-        return "its software has changed since it started. Restart it."
-    if differences := [
-        f"{name} is {theirs.get(name)} there and {version} here"
-        for name, version in ours.items()
-        if theirs.get(name) != version
-    ]:
-        return f"{'; '.join(differences)}. Install the same on both, and restart it."
-    if proof["faults"] and not trust:
-        return (
-            f"its sandbox does not work. {proof['faults'][0]} "
-            "If you trust every entry, add --trust."
-        )
-    return ""
+async def examine(token: str, seconds: float, dask_worker: Any) -> dict[str, Any]:
+    """Open or renew a lease, and say what this worker is like."""
+    if is_new := token not in _leases:
+        _leases[token] = _Lease()
+    lease = _leases[token]
+    lease.ends = time.monotonic() + seconds
+    if is_new:
+        threading.Thread(target=_expire, args=(token, lease), daemon=True).start()
+    isolation = await asyncio.to_thread(lambda: lease.runner.isolation)
+    return {
+        "id": lease.id,
+        "name": str(dask_worker.name),
+        "versions": cache.versions(),
+        "on_disk": lease.on_disk,
+        "isolation": isolation.name,
+        "faults": [f"{p.name}: {p.fault}. {p.remedy}" for p in isolation.protections if p.fault],
+        "stuck": dask_worker.status.name == "paused" and not dask_worker.state.executing_count,
+    }
+
+
+async def admit(token: str, lease_id: str, dask_worker: Any) -> None:
+    """Take on the coach's resource, unless another process has taken over this address."""
+    if _leases[token].id == lease_id:
+        await dask_worker.set_resources(**{token: dask_worker.state.nthreads})
+
+
+async def leave(token: str) -> None:
+    await asyncio.to_thread(_close, token)
+
+
+def _expire(token: str, lease: _Lease) -> None:
+    while not lease.closed.wait(lease.ends - time.monotonic()):
+        if time.monotonic() >= lease.ends:
+            _close(token)
+
+
+def _close(token: str) -> None:
+    if lease := _leases.pop(token, None):
+        lease.closed.set()
+        lease.runner.close()
+
+
+def run(token: str, packed_job: bytes, data: "TaskData") -> Result:
+    """Past any cache, and with nothing kept on disk."""
+    if not (lease := _leases.get(token)):
+        raise JudgeError("the worker had given up on this machine.")
+    job = replace(pickle.loads(packed_job), data=data, reads_cache=False, writes_cache=False)
+    result = lease.runner.run(job).result
+    if result.is_transient:
+        raise Transient(result)
+    return result

@@ -45,7 +45,7 @@ def confine(policy: Policy, rlimits: Rlimits, folder: Path, keep: list[int]) -> 
     )
     _be_first_to_go_when_memory_is_short()
     _drop_capabilities()
-    _die_with(policy.server)
+    die_with(policy.server)
     _set_limits(rlimits)
     _prctl(_PR_SET_NO_NEW_PRIVS, 1)
     slots = int(Path("/proc/self/status").read_bytes().split(b"\nFDSize:")[1].split()[0])
@@ -74,7 +74,7 @@ def _drop_capabilities() -> None:
     checked(libc.capset(header, bytes(24)))
 
 
-def _die_with(server: int) -> None:
+def die_with(server: int) -> None:
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != server:
         os._exit(1)

@@ -15,7 +15,7 @@ from featdojo import home
 from featdojo.errors import FeatdojoError, JudgeError
 from featdojo.evaluator.sandbox.processes import (
     Child,
-    ConfinedChild,
+    ForkedChild,
     ForkServer,
     PlainChild,
     discard,
@@ -99,7 +99,7 @@ class Sandbox:
         self._keep_spare = keep_spare
         self._spare: PlainChild | None = None
         self._plain_root: Path | None = None
-        self._server = None if _obstacle() else _new_server()
+        self._server = _new_server() if can_fork() else None
 
     def __enter__(self) -> Self:
         return self
@@ -145,11 +145,11 @@ class Sandbox:
         if not self._server.is_alive:
             self._server.close()
             self._server = _new_server()
-        return ConfinedChild(self._server, libraries, limits)
+        return ForkedChild(self._server, libraries, limits)
 
     def _plain_child(self, libraries: list[str]) -> PlainChild:
         self._plain_root = self._plain_root or make_root()
-        return PlainChild(self._plain_root, libraries)
+        return PlainChild(self._plain_root, "featdojo.evaluator.child.serve", libraries)
 
     def abort_runs(self) -> None:
         """Kill whatever runs now; each run ends as a judge error. The sandbox stays warm."""
@@ -170,6 +170,10 @@ class Sandbox:
                 self._server.close()
 
 
+def can_fork() -> bool:
+    return not _obstacle()
+
+
 def _obstacle() -> list[Protection]:
     if os.environ.get("FEATDOJO_SANDBOX") == "off":
         return [Protection("Switched on", "FEATDOJO_SANDBOX is set to off")]
@@ -178,4 +182,4 @@ def _obstacle() -> list[Protection]:
 
 def _new_server() -> ForkServer:
     content = [content_root() / name for name in ("tasks", "starter_kits", "solutions")]
-    return ForkServer(private=[home.data_dir(), home.cache_dir(), *content])
+    return ForkServer("submissions", home.data_dir(), home.cache_dir(), *content)

@@ -90,7 +90,9 @@ def _python(module: str, *arguments: object) -> list[str]:
 
 
 class ForkServer:
-    def __init__(self, private: list[Path]) -> None:
+    """Its arguments are those of `server.main`."""
+
+    def __init__(self, purpose: str, *arguments: object) -> None:
         self.root = make_root()
         self._lock = threading.Lock()
         self._report: dict[str, Any] | None = None
@@ -100,7 +102,7 @@ class ForkServer:
         library_path = {k: v for k, v in os.environ.items() if k == "LD_LIBRARY_PATH"}
         with theirs:
             self._process = subprocess.Popen(
-                _python("featdojo.evaluator.sandbox.server", self.root, *private),
+                _python("featdojo.evaluator.sandbox.server", self.root, purpose, *arguments),
                 env={
                     **ENVIRONMENT,
                     **library_path,
@@ -137,7 +139,7 @@ class ForkServer:
             return json.loads(self._socket.recv(1 << 16))
         except BaseException as error:
             # After a lost answer every later one would be out of step, so this server is done.
-            self._hang_up()
+            self._hang_up(patience=2)
             if isinstance(error, OSError | ValueError):
                 raise JudgeError(f"the sandbox's server stopped. {self._last_words()}") from error
             raise
@@ -148,33 +150,36 @@ class ForkServer:
             return self._log.read().decode(errors="replace").splitlines()[-1]
         return ""
 
-    def _hang_up(self) -> None:
+    def _hang_up(self, patience: float) -> None:
         with contextlib.suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)
         try:
-            self._process.wait(timeout=2)
+            self._process.wait(timeout=patience)
         except subprocess.TimeoutExpired:
             self._process.kill()  # its children die with it
             self._process.wait()
 
     def close(self) -> None:
-        self._hang_up()
+        self._hang_up(patience=0)
         with self._lock:
             self._socket.close()
             self._log.close()
         remove_tree(self.root)
 
 
-class ConfinedChild:
-    confined = True
+class ForkedChild:
+    """Confined if it has limits. Only a fitter has none."""
 
-    def __init__(self, server: ForkServer, libraries: list[str], limits: Limits) -> None:
+    def __init__(
+        self, server: ForkServer, libraries: list[str], limits: Limits | None = None
+    ) -> None:
         import fcntl
 
+        self.confined = limits is not None
         self._server, self._lock = server, threading.Lock()
         self._exit: Exit | None = None
         self.folder = make_run_folder(server.root)
-        rlimits = {
+        rlimits = limits and {
             "cpu_seconds": math.ceil(limits.seconds) + 1,
             "memory_bytes": limits.memory_mib << 20,
             "file_bytes": (max(limits.disk_mib, limits.output_mib) << 20) + 1,
@@ -215,11 +220,12 @@ class ConfinedChild:
 class PlainChild:
     confined = False
 
-    def __init__(self, root: Path, libraries: list[str]) -> None:
+    def __init__(self, root: Path, program: str, libraries: list[str]) -> None:
         self.folder = make_run_folder(root)
+        arguments = self.folder, os.getpid(), program, *libraries
         with open(self.folder / "output", "ab") as output:
             self._process = subprocess.Popen(
-                _python("featdojo.evaluator.child.plain", self.folder, os.getpid(), *libraries),
+                _python("featdojo.evaluator.child.plain", *arguments),
                 env={**os.environ, **ENVIRONMENT},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -232,12 +238,7 @@ class PlainChild:
         self.requests, self.replies = self._process.stdin, self._process.stdout
 
     def _family(self) -> list[psutil.Process]:
-        # In a virtual environment on Windows, python.exe only starts the real interpreter.
-        with contextlib.suppress(psutil.Error):
-            if self._process.poll() is None:
-                first = psutil.Process(self.pid)
-                return [first, *first.children(recursive=True)]
-        return []
+        return _family(self.pid) if self._process.poll() is None else []
 
     def kill(self) -> None:
         for process in self._family():
@@ -255,6 +256,23 @@ class PlainChild:
         with contextlib.suppress(psutil.Error):
             return sum(process.memory_info().rss for process in self._family())
         return 0
+
+
+def _family(pid: int) -> list[psutil.Process]:
+    # In a virtual environment on Windows, python.exe only starts the real interpreter.
+    with contextlib.suppress(psutil.Error):
+        first = psutil.Process(pid)
+        return [first, *first.children(recursive=True)]
+    return []
+
+
+def cpu_seconds(child: Child) -> float:
+    with contextlib.suppress(psutil.Error):
+        family = (
+            _family(child.pid) if isinstance(child, PlainChild) else [psutil.Process(child.pid)]
+        )
+        return sum(sum(process.cpu_times()[:2]) for process in family)
+    return 0.0
 
 
 def discard(child: Child) -> None:

@@ -41,6 +41,7 @@ class Reply(Struct, frozen=True, forbid_unknown_fields=True):
     verdict: Literal["invalid", "error", "memory_limit", "output_limit"] | None = None
     reason: Annotated[str, Meta(max_length=4000)] = ""
     frames: Annotated[tuple[tuple[Count, Name], ...], Meta(max_length=100)] = ()
+    transient: bool = False
     flag: bool = False
     count: Count = 0
     shape: tuple[Count, Count] = (0, 0)
@@ -84,6 +85,10 @@ class Run:
     def shorten(self, seconds: float) -> None:
         """Allow at most this much more time."""
         self._watchdog.allowance = min(self._watchdog.allowance, self.seconds + seconds)
+
+    def charge(self, seconds: float) -> None:
+        """Count time that the submission spent in another process."""
+        self._watchdog.charge(seconds)
 
     def usage(self) -> Usage:
         with open(self._child.folder / "output", "rb") as file:
@@ -134,7 +139,7 @@ class Run:
         rejection = self._watchdog.finding or Rejected(Verdict(reply.verdict), reply.reason)
         if reply.verdict == "memory_limit":
             rejection = self._watchdog.out_of_memory(reply.reason)
-        rejection.frames = reply.frames
+        rejection.frames, rejection.transient = reply.frames, reply.transient
         raise rejection
 
     def _read_reply(self) -> Reply:
@@ -178,7 +183,7 @@ class Run:
             reason = f"Python crashed ({signal.strsignal(-ending.status)})."
         else:
             reason = f"Python ended with status {ending.status} before the features were done."
-        return Rejected(Verdict.ERROR, reason)
+        return Rejected(Verdict.ERROR, reason, transient=-ending.status in FROM_OUTSIDE)
 
     def _located(self, rejection: Rejected) -> Rejected:
         """Add the lines that the child's last stack dump shows."""
@@ -190,7 +195,7 @@ class Run:
             (found for found in reversed(threads) if found), []
         )
         frames: list[Frame] = [(int(line), function) for line, function in reversed(main_thread)]
-        return Rejected(rejection.verdict, rejection.reason, frames)
+        return Rejected(rejection.verdict, rejection.reason, frames, rejection.transient)
 
     def abort(self) -> None:
         """From any thread: end the run, with no verdict on the submission."""

@@ -1,4 +1,4 @@
-"""The fork server: it imports libraries once, and forks a confined child for each submission.
+"""The fork server: it imports libraries once, and forks a child on each request.
 
 It answers one request at a time. When the judge goes away, however that happens, it kills the
 children and removes their folders.
@@ -19,23 +19,29 @@ from typing import Any, NoReturn
 
 from featdojo.evaluator.sandbox import landlock, seccomp
 from featdojo.evaluator.sandbox.canary import self_test
-from featdojo.evaluator.sandbox.confine import Policy, Rlimits, confine
+from featdojo.evaluator.sandbox.confine import Policy, Rlimits, confine, die_with
 from featdojo.evaluator.sandbox.readable import readable_rules
 from featdojo.evaluator.sandbox.scratch import remove_tree
 
 MAX_MESSAGE = 1 << 16
 
 
-def main(root: str, *private: str) -> NoReturn:
+def main(root: str, purpose: str, *arguments: str) -> NoReturn:
+    """For "submissions" the arguments are folders to keep closed, for "fitters" libraries."""
     judge = socket.socket(fileno=0)  # a child puts /dev/null in its place
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if it is ignored, nobody can be reaped
     children: set[int] = set()
     try:
         with contextlib.suppress(ConnectionError):
-            policy, report = _examine(Path(root), private)
+            report: dict[str, Any]
+            if purpose == "fitters":
+                policy, report, libraries = None, {}, ["featdojo.evaluator.fitters", *arguments]
+            else:
+                policy, report = _examine(Path(root), arguments)
+                libraries = ["featdojo.features"]
             judge.send(json.dumps(report).encode())
-            if policy:
-                _import([])
+            if policy or purpose == "fitters":
+                _import(libraries)
                 while _answer(judge, policy, children):
                     pass
     except Exception:
@@ -77,7 +83,7 @@ def _allow_many_open_files() -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (ceiling, ceiling))
 
 
-def _answer(judge: socket.socket, policy: Policy, children: set[int]) -> bool:
+def _answer(judge: socket.socket, policy: Policy | None, children: set[int]) -> bool:
     message, pipes, _, _ = socket.recv_fds(judge, MAX_MESSAGE, 2)
     if not message:
         return False
@@ -85,7 +91,7 @@ def _answer(judge: socket.socket, policy: Policy, children: set[int]) -> bool:
     reply: Any = None
     if "folder" in request:
         _import(request["libraries"])
-        reply = _fork(policy, Rlimits(**request["rlimits"]), Path(request["folder"]), pipes)
+        reply = _fork(policy, request["rlimits"], Path(request["folder"]), pipes)
         children.add(reply)
     if "reap" in request:
         child, status, usage = os.wait4(request["reap"], 0 if request["block"] else os.WNOHANG)
@@ -98,24 +104,30 @@ def _answer(judge: socket.socket, policy: Policy, children: set[int]) -> bool:
 
 def _import(libraries: list[str]) -> None:
     gc.disable()
-    for library in ("featdojo.evaluator.child.serve", "featdojo.features", *libraries):
+    for library in ("featdojo.evaluator.child.serve", *libraries):
         importlib.import_module(library)
     gc.freeze()  # a child's collector would otherwise touch, and so copy, every shared page
     gc.enable()
 
 
-def _fork(policy: Policy, rlimits: Rlimits, folder: Path, pipes: list[int]) -> int:
+def _fork(policy: Policy | None, rlimits: dict[str, int], folder: Path, pipes: list[int]) -> int:
     from featdojo.evaluator.child.serve import move_in, serve
 
+    server = os.getpid()
     if child := os.fork():
         for pipe in pipes:
             os.close(pipe)
         return child
     try:
         stack = move_in(folder)
+        if policy is None:
+            from featdojo.evaluator import fitters
+
+            die_with(server)
+            fitters.serve(pipes[0], pipes[1], stack)
         faulthandler.register(signal.SIGXCPU, stack, chain=True)
         os.environ["HOME"] = str(folder / "scratch")
-        confine(policy, rlimits, folder, keep=[*pipes, stack])
+        confine(policy, Rlimits(**rlimits), folder, keep=[*pipes, stack])
         serve(pipes[0], pipes[1], stack)
     except BaseException:
         traceback.print_exc()

@@ -45,6 +45,9 @@ class Watchdog:
         spent, since = self._clock
         return spent if since is None else spent + max(0.0, self._now() - since)
 
+    def charge(self, seconds: float) -> None:
+        self._clock = self.seconds + seconds, None
+
     @contextlib.contextmanager
     def timing(self) -> Iterator[None]:
         self._clock = self.seconds, self._now()

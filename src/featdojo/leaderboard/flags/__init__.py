@@ -8,6 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from featdojo.evaluator.judged import Judged
 from featdojo.evaluator.parse_cost import too_costly
 from featdojo.evaluator.signature import ROWS
 from featdojo.evaluator.submission import Submission
@@ -17,7 +18,6 @@ from featdojo.leaderboard.flags.operations import Operations, operations
 from featdojo.leaderboard.flags.pasted import ENOUGH, beyond, values_by_line
 from featdojo.leaderboard.flags.supervised import supervised_models
 from featdojo.leaderboard.flags.syntax import read_program
-from featdojo.leaderboard.judged import Judged
 from featdojo.leaderboard.standings import BASELINE
 from featdojo.tasks import Task
 from featdojo.text import MAX_LISTED, listed
