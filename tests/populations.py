@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from featdojo.evaluator.uncertainty import Uncertainty
 from featdojo.tasks import Level, TaskSpec
 from featdojo.tasks.metrics import METRICS
 
@@ -45,7 +46,29 @@ class Population:
                 answers.append(np.where(luck < self.wrong * scale, (y + 1) % classes, y))
         return y, groups if self.groups else None, answers
 
-    def true_scores(self):
-        times = 2_000_000 // (self.groups * 16 or self.rows)
+    def true_scores(self, rows=400_000):
+        times = rows // (self.groups * 16 or self.rows)
         y, _, answers = self.draw(np.random.default_rng(10**6), times)
         return [METRICS[self.metric].score(y, predicted) for predicted in answers]
+
+    def coverage(self, rounds, rows=400_000):
+        """How often the intervals hold the first model's true score, and its lead."""
+        (first, second), rng, held = self.true_scores(rows), np.random.default_rng(1), np.zeros(2)
+        for _ in range(rounds):
+            y, groups, answers = self.draw(rng)
+            uncertainty, entries = Uncertainty(self.spec, y, groups), [{"only": a} for a in answers]
+            (own, _), lead = uncertainty.intervals(entries), uncertainty.difference(*entries)
+            held += [own.low <= first <= own.high, lead.low <= first - second <= lead.high]
+        return held / rounds
+
+
+def cases(metric):
+    harder = [{"rare": 0.05}, {"wrong": 0.01}]
+    if METRICS[metric].problem == "regression":
+        harder = [{"skew": 0.4}, {"skew": 0.8}]
+    return [Population(metric, groups=n, **how) for n in (0, 30, 250) for how in ({}, *harder)]
+
+
+if __name__ == "__main__":
+    for population in (case for metric in METRICS for case in cases(metric)):
+        print(population, (100 * population.coverage(4000, 8_000_000)).round(1), flush=True)

@@ -128,7 +128,7 @@ def test_columns_that_share_a_nuisance_are_pointed_out(sandbox):
 def test_a_column_of_noise_is_found_out(sandbox):
     entry = returning("{'x': X[:, 0], 'noise': np.sin(X[:, 0] * 1e5)}")
     [part] = explain(make_judge(sandbox), entry).study.features
-    deep = {part.bench.names[item.column]: item for item in part.levels[1].importances}
+    deep = {part.dataset.names[item.column]: item for item in part.levels[1].importances}
     assert deep["noise"].share > 0.1 and abs(deep["noise"].loss) < 0.03 < deep["x"].loss
     for level in part.levels:
         assert sum(level.confusion.rates.values()) / 2 == pytest.approx(level.score)

@@ -341,6 +341,22 @@ def test_a_level_that_scikit_learn_refuses(verify):
     assert "neighbours" in only_fault(verify(levels=[level]), "solutions").evidence
 
 
+def test_wrong_parameters_are_named_for_all_levels(verify):
+    params = {
+        "SVC": {"c": 1, "kernel": "round"},
+        "LogisticRegression": {"solver": "lbfgs", "dual": True},
+        "GaussianNB": {},
+    }
+    levels = [{"name": name, "estimator": name, "params": own} for name, own in params.items()]
+    faults = verify(levels=levels).faults
+    for fault, words in zip(faults, ('Did you mean "C"?', "'round'", "dual"), strict=True):
+        assert words in fault.evidence
+
+
+def test_a_limit_of_rows_that_nobody_can_keep(verify):
+    assert any("allow_resample" in fault.remedy for fault in verify(limits={"rows": 9}).faults)
+
+
 def test_published_scores_may_be_a_little_off_but_no_more(verify):
     baseline = verify().scores["the starter"]["validation"]
     assert not verify(landmarks={"baseline": baseline + 0.01, "reference": 0.99}).faults

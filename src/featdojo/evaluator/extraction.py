@@ -173,7 +173,7 @@ class _Group:
         self.matrices[name] = self.call(name, self.run.hand_over(split), len(split))
 
     def column_warnings(self) -> list[str]:
-        for_tree = any(level.is_tree for level in self.levels)
+        for_tree = any(level.traits.casts_to_float32 for level in self.levels)
         return self._marked(column_warnings(self.matrices["train"], for_tree=for_tree))
 
     def probe(self, job: Job) -> list[str]:

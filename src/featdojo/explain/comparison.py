@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featdojo.evaluator import noise, scoring
+from featdojo.evaluator import scoring
 from featdojo.evaluator.job import Outcome
 from featdojo.evaluator.judge import Judge
+from featdojo.evaluator.uncertainty import Interval, Uncertainty
 from featdojo.explain.wording import short
 
 
@@ -24,7 +25,7 @@ class Comparison:
     filename: str  # of the old version
     old: float
     new: float
-    difference: noise.Difference
+    difference: Interval
     outcome: str  # "better", "worse", "within noise" or "the same"
     levels: list[LevelChange]
     added: list[str]
@@ -32,7 +33,8 @@ class Comparison:
 
 
 def compare(judge: Judge, filename: str, new: Outcome, old: Outcome) -> Comparison:
-    task, y = judge.task, judge.data.validation.y
+    task, validation = judge.task, judge.data.validation
+    y = validation.y
     ours, theirs = (
         {n: f.predictions["validation"] for n, f in v.fitted.items()} for v in (new, old)
     )
@@ -47,8 +49,8 @@ def compare(judge: Judge, filename: str, new: Outcome, old: Outcome) -> Comparis
         levels.append(LevelChange(name, before, after, better, worse))
     before = scoring.mean_score(task.spec, [level.old for level in levels])
     after = scoring.mean_score(task.spec, [level.new for level in levels])
-    difference = noise.difference(task, y, ours, theirs)
-    if difference.beyond_noise:
+    difference = Uncertainty(task.spec, y, validation.groups).difference(ours, theirs)
+    if difference.excludes_zero:
         outcome = "better" if task.metric.merit(after) > task.metric.merit(before) else "worse"
     else:
         outcome = "within noise" if any(lv.better or lv.worse for lv in levels) else "the same"

@@ -37,7 +37,8 @@ def in_threads(work: Callable[[In], Out], items: Iterable[In]) -> list[Out]:
 
 def refit(model: Any, rows: Rows, **changes: Any) -> Any:
     """A new model with the same settings, apart from `changes`."""
-    return type(model)(**{**model.get_params(deep=False), **changes}).fit(rows.X, rows.y)
+    weights = {} if rows.weights is None else {"sample_weight": rows.weights}
+    return type(model)(**{**model.get_params(deep=False), **changes}).fit(rows.X, rows.y, **weights)
 
 
 def depth_curve(

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from featdojo.explain.bench import Bench
+from featdojo.explain.dataset import Dataset
 from featdojo.explain.impurity import threshold_curve
 from featdojo.tasks import Level
 from featdojo.tasks.storage import Array
@@ -21,9 +21,9 @@ class Importance:
     loss: float  # how much worse the validation score gets when the column is shuffled
 
 
-def reliance(bench: Bench, level: Level) -> tuple[str, Array]:
+def reliance(dataset: Dataset, level: Level) -> tuple[str, Array]:
     """What the measure is called, and each column's share of it. It uses training data only."""
-    model, rows = bench.model(level), bench.small_train
+    model, rows = dataset.model(level), dataset.small_train
     if level.is_tree:
         return "Impurity importance", model.feature_importances_
     if hasattr(model, "coef_"):
@@ -31,23 +31,23 @@ def reliance(bench: Bench, level: Level) -> tuple[str, Array]:
         sizes = np.abs(np.atleast_2d(model.coef_)).mean(axis=0) * rows.X.std(0, dtype=np.float64)
     else:
         name = "Best single cut"
-        sizes = np.array([threshold_curve(x, rows.y, bench.criterion).removed for x in rows.X.T])
+        sizes = np.array([threshold_curve(x, rows.y, dataset.criterion).removed for x in rows.X.T])
     return name, sizes / (sizes.sum() or 1)
 
 
-def importances(bench: Bench, level: Level, shares: Array) -> list[Importance]:
+def importances(dataset: Dataset, level: Level, shares: Array) -> list[Importance]:
     """The columns with the largest shares, each with its permutation importance."""
     top = [int(i) for i in np.argsort(-shares, kind="stable")[:SHOWN] if shares[i] > 0]
-    losses = _permutation_losses(bench, bench.model(level), top)
+    losses = _permutation_losses(dataset, dataset.model(level), top)
     return [Importance(i, float(shares[i]), loss) for i, loss in zip(top, losses, strict=True)]
 
 
-def _permutation_losses(bench: Bench, model: Any, columns: list[int]) -> list[float]:
-    rows, rng = bench.small_validation, np.random.default_rng(0)
+def _permutation_losses(dataset: Dataset, model: Any, columns: list[int]) -> list[float]:
+    rows, rng = dataset.small_validation, np.random.default_rng(0)
     X = rows.X.copy()
 
     def merit() -> float:
-        return bench.task.metric.merit(bench.score(rows.y, model.predict(X)))
+        return dataset.task.metric.merit(dataset.score(rows.y, model.predict(X)))
 
     def loss(column: int) -> float:
         shuffled = 0.0

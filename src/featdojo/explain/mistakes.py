@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featdojo.explain.bench import Bench
+from featdojo.explain.dataset import Dataset
 from featdojo.tasks.storage import Array
 
 SHOWN = 4
@@ -23,7 +23,7 @@ class Confusion:
 
     @property
     def rates(self) -> dict[int, float]:
-        """The share that is recognised, of each class that occurs. Their mean is the score."""
+        """The share that is recognised, of each class that occurs."""
         totals = self.counts.sum(axis=1)
         return {int(c): float(self.counts[c, c] / totals[c]) for c in np.flatnonzero(totals)}
 
@@ -46,39 +46,40 @@ class Mistake:
     contrast: int | None  # a row with the same truth, or nearly, that goes well
 
 
-def worst_mistakes(bench: Bench) -> list[Mistake]:
+def worst_mistakes(dataset: Dataset) -> list[Mistake]:
     """The largest errors or, for classes, the surest wrong answers of each class in turn."""
-    y = bench.validation.y
-    answers = np.array([bench.predicted(level) for level in bench.levels], dtype=np.float64)
-    if bench.classifies:
-        errors, badness = (answers != y) * 1.0, _doubt(bench)
+    y = dataset.validation.y
+    answers = np.array([dataset.predicted(level) for level in dataset.levels], dtype=np.float64)
+    if dataset.classifies:
+        errors = (answers != y) * 1.0
+        badness = _doubt(dataset) if dataset.has_probabilities else errors.mean(axis=0)
     else:
         errors = np.abs(answers - y)
         badness = errors.mean(axis=0)
     wrong = errors.max(axis=0) > EXACT * y.std()
     rows = np.flatnonzero(wrong)[np.argsort(-badness[wrong], kind="stable")]
-    if bench.classifies:
+    if dataset.classifies:
         rows = _classes_in_turn(rows, y)
-    good = ~wrong if bench.classifies else badness <= np.quantile(badness, 0.25)
+    good = ~wrong if dataset.classifies else badness <= np.quantile(badness, 0.25)
     mistakes = []
     for row in rows[:SHOWN].tolist():
         level = int(errors[:, row].argmax())
         good[row] = False
-        fitting = np.flatnonzero(good & (y == y[row]) if bench.classifies else good)
+        fitting = np.flatnonzero(good & (y == y[row]) if dataset.classifies else good)
         order = np.lexsort((badness[fitting], np.abs(y[fitting] - float(y[row]))))
         contrast = int(fitting[order[0]]) if len(fitting) else None
         good[fitting[order[:1]]] = False
-        name = bench.levels[level].name
+        name = dataset.levels[level].name
         mistakes.append(Mistake(row, float(y[row]), float(answers[level, row]), name, contrast))
     return mistakes
 
 
-def _doubt(bench: Bench) -> Array:
+def _doubt(dataset: Dataset) -> Array:
     """How little probability the levels give to each sample's true class."""
-    rows, belief = bench.validation, np.zeros(len(bench.validation))
-    for model in map(bench.model, bench.levels):
+    rows, belief = dataset.validation, np.zeros(len(dataset.validation))
+    for model in map(dataset.model, dataset.levels):
         belief += (model.predict_proba(rows.X) * (model.classes_ == rows.y[:, None])).sum(axis=1)
-    return 1 - belief / len(bench.levels)
+    return 1 - belief / len(dataset.levels)
 
 
 def _classes_in_turn(rows: Array, y: Array) -> Array:

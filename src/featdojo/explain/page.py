@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from jinja2 import Environment
+from jinja2 import Environment, pass_context
+from jinja2.runtime import Context
 from markupsafe import Markup
 from numpy.typing import ArrayLike
 
@@ -36,6 +37,11 @@ def report_page(**context: Any) -> str:
     return _templates().get_template("report.html").render(depth=DRAWN_DEPTH, **context)
 
 
+@pass_context
+def _score(context: Context, value: float, sign: str = "") -> str:
+    return str(context["task"].metric.text(value, sign))
+
+
 def _with_code(text: str) -> Markup:
     """Advice marks code with backticks. Those in a quoted name are part of the name."""
     code = Markup("<code>{}</code>")
@@ -48,7 +54,7 @@ def _templates() -> Environment:
     templates = pages.templates("featdojo.explain")
     templates.filters.update(
         number=wording.number,
-        score=wording.score,
+        score=_score,
         counted=wording.counted,
         short=wording.short,
         listed=listed,

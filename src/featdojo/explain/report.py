@@ -12,7 +12,7 @@ from featdojo.explain import study as studies
 from featdojo.explain.comparison import compare
 from featdojo.explain.findings import findings
 from featdojo.explain.findings.finding import Finding
-from featdojo.explain.wording import counted, score
+from featdojo.explain.wording import counted
 from featdojo.tasks import Task
 from featdojo.text import printable
 
@@ -88,10 +88,11 @@ def explain(
 
 def _scores(study: studies.Study) -> str:
     metric, (low, high) = study.task.metric, study.interval
+    score = metric.text
     width = max(len(level.name) for level in study.task.levels)
     lines = [
         f"{one.level.name:{width}}  train {score(one.train_score)}  validation {score(one.score)}"
-        f"  {counted(part.bench.width, 'feature')}"
+        f"  {counted(part.dataset.width, 'feature')}"
         for part in study.features
         for one in part.levels
     ]

@@ -1,6 +1,6 @@
-"""Features with their labels, and seeded subsamples of them."""
+"""Features with their labels and weights, and seeded subsamples of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,17 @@ from featdojo.tasks.storage import Array
 class Rows:
     X: Array
     y: Array
+    weights: Array | None = None
 
     def __len__(self) -> int:
         return len(self.y)
 
     def columns(self, chosen: Any) -> "Rows":
-        return Rows(self.X[:, chosen], self.y)
+        return replace(self, X=self.X[:, chosen])
+
+    def take(self, chosen: Array) -> "Rows":
+        weights = None if self.weights is None else self.weights[chosen]
+        return Rows(self.X[chosen], self.y[chosen], weights)
 
     def column(self, index: int) -> Array:
         return self.X[:, index].astype(np.float64)
@@ -31,4 +36,4 @@ class Rows:
             members = self.y == label
             turn[members] = turn[members].argsort().argsort() / members.sum()
         chosen = np.sort(np.argsort(turn, kind="stable")[: max(size, (turn == 0).sum())])
-        return Rows(self.X[chosen], self.y[chosen])
+        return self.take(chosen)

@@ -24,15 +24,6 @@ def told_apart(first: float, second: float) -> tuple[str, str]:
     return number(first, digits), number(second, digits)
 
 
-def score(value: float, sign: str = "") -> str:
-    """Four decimals, as on the boards, unless the target's unit makes that useless."""
-    return (
-        f"{value + 0.0:{sign}.4f}"
-        if value == 0 or 5e-5 <= abs(value) < 1e9
-        else f"{value:{sign}.2g}"
-    )
-
-
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from featdojo.errors import FeatdojoError
-from featdojo.evaluator import noise, predictions
 from featdojo.evaluator.bundled import LANDMARKS, bundled_solutions
 from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.result import Result
 from featdojo.evaluator.submission import Submission
+from featdojo.evaluator.uncertainty import Uncertainty, unpacked
 from featdojo.practice import history, store
 from featdojo.practice.progress import points
 from featdojo.tasks.spec import Landmarks
@@ -22,7 +22,7 @@ class Change(Struct, frozen=True):
     score: float  # the earlier run's
     change: float  # this score less that one
     better: bool
-    interval: tuple[float, float]  # of the change: 95%, from the paired bootstrap
+    interval: tuple[float, float]  # of the change: 95%
     beyond_noise: bool
 
 
@@ -49,7 +49,7 @@ def give_feedback(judge: Judge, submission: Submission, result: Result) -> Feedb
 
 
 def known_landmarks(judge: Judge) -> Landmarks | None:
-    """The published ones, or those that were judged before. Nothing is judged for them now."""
+    """The published landmarks, or those in the cache. None if they would have to be judged."""
     if judge.task.spec.landmarks:
         return judge.task.spec.landmarks
     try:
@@ -86,8 +86,9 @@ def _change(
     assert old.score is not None
     task = judge.task
     try:
-        theirs = _unpacked(history.predictions_of(task, old))
-        difference = noise.difference(task, judge.data.validation.y, _unpacked(packed), theirs)
+        validation, theirs = judge.data.validation, history.predictions_of(task, old)
+        uncertainty = Uncertainty(task.spec, validation.y, validation.groups)
+        difference = uncertainty.difference(unpacked(packed), unpacked(theirs))
     except (ValueError, KeyError) as error:
         raise store.StoreError(f"Run {old.number} in {store.path()} is damaged.") from error
     return Change(
@@ -96,9 +97,5 @@ def _change(
         change=round(score - old.score, 12),
         better=task.metric.merit(score) > task.metric.merit(old.score),
         interval=(difference.low, difference.high),
-        beyond_noise=difference.beyond_noise,
+        beyond_noise=difference.excludes_zero,
     )
-
-
-def _unpacked(packed: Mapping[str, bytes]) -> noise.Predictions:
-    return {level: predictions.unpack(values) for level, values in packed.items()}

@@ -31,6 +31,7 @@ class Metric(ABC):
     perfect: float
     worst: float
     needs_two_classes = False
+    is_area_under_roc = False
     is_mean_of_classes = False  # of their hit rates; if so, each class is resampled alone
 
     @abstractmethod
@@ -125,8 +126,8 @@ class Accuracy(Rate):
 class BalancedAccuracy(Rate):
     label = "balanced accuracy"
     meaning = (
-        "The score is the mean of the shares that are right in each class, so a rare class counts "
-        "as much as a common one."
+        "Balanced accuracy is the mean of the shares that are right in each class, so a rare class "
+        "counts as much as a common one."
     )
     is_mean_of_classes = True
 
@@ -153,7 +154,11 @@ class RocAuc(BalancedAccuracy):
     """Hard answers make a curve of one point, and the area under it is the balanced accuracy."""
 
     label = "ROC AUC"
-    needs_two_classes = True
+    meaning = (
+        "On the model's hard answers, ROC AUC is the mean of the shares that are right in each "
+        "class, so a rare class counts as much as a common one."
+    )
+    needs_two_classes = is_area_under_roc = True
 
     def score(self, truth: Array, predicted: Array) -> float:
         import numpy as np

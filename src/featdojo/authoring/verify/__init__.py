@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from featdojo.authoring.verify import data, giveaways, ladder, leaks, margin, overlap, sums
+from featdojo.authoring.verify import data, giveaways, ladder, leaks, levels, margin, overlap, sums
 from featdojo.authoring.verify.findings import CLAIMS, Check, Finding
 from featdojo.authoring.verify.leftovers import check_leftovers
 from featdojo.errors import FeatdojoError, JudgeError
@@ -14,7 +14,7 @@ from featdojo.evaluator.runner import Runner
 from featdojo.tasks import Task
 from featdojo.tasks.handout import public_documents
 from featdojo.tasks.spec import Landmarks
-from featdojo.tasks.splits import Splits, TaskData
+from featdojo.tasks.splits import Splits, TaskData, load_data
 
 Workspace = Callable[[Task, Landmarks], Mapping[str, bytes]]
 
@@ -63,9 +63,10 @@ def verify_task(task: Task, secret: bytes, runner: Runner, workspace: Workspace)
     report.add("data", faults)
     with warnings.catch_warnings(action="ignore"):  # NumPy's and scikit-learn's, on odd data
         _check_data(report, task, splits, secret)
-    if "train" in splits and "validation" in splits:
-        judged = TaskData(splits["train"], splits["validation"], splits.get("test"))
-        _check_ladder(report, Judge(task, judged, runner))
+    if wrong := list(levels.check_parameters(task)):
+        report.add("solutions", [*wrong, *levels.check_fits(task, splits)])
+    elif "train" in splits and "validation" in splits:
+        _check_solutions(report, task, splits, secret, runner)
     if task.starter.is_file():
         _check_handout(report, task, splits, workspace)
     report.findings += [*margin.check_size(splits), *check_leftovers(task)]
@@ -85,16 +86,22 @@ def _check_data(report: Report, task: Task, splits: Splits, secret: bytes) -> No
         report.add("sum", sums.check_sums(task, splits, reported))
 
 
-def _check_ladder(report: Report, judge: Judge) -> None:
+def _check_solutions(
+    report: Report, task: Task, splits: Splits, secret: bytes, runner: Runner
+) -> None:
     try:
+        public = TaskData(splits["train"], splits["validation"])
+        judge = Judge(task, load_data(task, secret) if "test" in splits else public, runner)
         rungs = ladder.judge_ladder(judge)
     except JudgeError:
         raise
     except FeatdojoError as error:  # such as a level that scikit-learn refuses
-        report.add("solutions", [Finding("solutions", str(error), "Correct it, and verify again.")])
+        fault = Finding("solutions", str(error), "Correct it, and verify again.")
+        report.add("solutions", list(levels.check_fits(task, splits)) or [fault])
         return
+    report.add("solutions", levels.check_rows(task, splits))
     report.add("solutions", ladder.check_solutions(judge.task, rungs))
-    rungs = [rung for rung in rungs if rung.result.ok]
+    rungs = [rung for rung in rungs if not rung.failure]
     for rung in rungs:
         on_test = {} if judge.data.test is None else {"test": rung.score}
         report.scores[rung.name] = {"validation": rung.validation, **on_test}

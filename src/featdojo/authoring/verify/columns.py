@@ -14,7 +14,9 @@ def joined(splits: Iterable[Split]) -> Split:
     parts = list(splits)
     inputs = [part.X for part in parts]
     X = pd.concat(inputs, ignore_index=True) if parts[0].is_table else np.concatenate(inputs)
-    return Split(X, np.concatenate([part.y for part in parts]))
+    groups = [part.groups for part in parts if part.groups is not None]
+    y = np.concatenate([part.y for part in parts])
+    return Split(X, y, np.concatenate(groups) if len(groups) == len(parts) else None)
 
 
 def sampled(task: Task, split: Split, rows: int) -> Split:

@@ -1,16 +1,17 @@
 """The starter and the worked solutions: whether they run, rise, and keep clear of the limits."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from featdojo.authoring.verify.findings import Finding, warning
 from featdojo.errors import JudgeError
-from featdojo.evaluator import noise, predictions
 from featdojo.evaluator.bundled import judge_bundled
 from featdojo.evaluator.judge import Judge
+from featdojo.evaluator.judged import Judged
 from featdojo.evaluator.result import Result
 from featdojo.evaluator.submission import Submission
+from featdojo.evaluator.uncertainty import Interval, Uncertainty, unpacked
 from featdojo.evaluator.verdict import Verdict
 from featdojo.tasks import Task
 
@@ -21,19 +22,24 @@ TIME_SHARE = 0.5
 MEMORY_SHARE = 0.75
 MAX_LIBRARIES_MIB = 160
 # Other versions of scikit-learn break ties between a tree's splits in other ways.
-LANDMARK_TOLERANCE = 0.02  # absolute for scores up to 1, and a share of an RMSE
+LANDMARK_TOLERANCE = 0.02  # absolute for scores up to 1, and a share of an error
 
 
 @dataclass(frozen=True)
 class Rung:
     name: str
     submission: Submission
-    result: Result
+    result: Result  # as in a ranking,
+    public: Result  # and on the data that contestants hold
+
+    @property
+    def failure(self) -> Result | None:
+        return next((result for result in (self.public, self.result) if not result.ok), None)
 
     @property
     def validation(self) -> float:
-        assert self.result.validation_score is not None
-        return self.result.validation_score
+        assert self.public.validation_score is not None
+        return self.public.validation_score
 
     @property
     def score(self) -> float:
@@ -43,27 +49,40 @@ class Rung:
 
 def judge_ladder(judge: Judge) -> list[Rung]:
     """The starter and then the solutions, those that fail included."""
-    solutions, _ = judge_bundled(judge, "score") if judge.task.starter.is_file() else ([], [])
-    rungs = [
-        Rung(STARTER if s.name == "baseline" else s.submission.filename, s.submission, s.result)
-        for s in solutions
+    if not judge.task.starter.is_file():
+        return []
+    ranked = public = _judged(judge)
+    if judge.data.published:
+        public = _judged(replace(judge, data=judge.data.public))
+    return [
+        Rung(
+            STARTER if one.name == "baseline" else one.submission.filename,
+            one.submission,
+            one.result,
+            at_home.result,
+        )
+        for one, at_home in zip(ranked, public, strict=True)
     ]
-    for rung in rungs:
-        if rung.result.verdict is Verdict.JUDGE_ERROR:
-            raise JudgeError(rung.result.sealed.message or rung.result.message)
-    return rungs
+
+
+def _judged(judge: Judge) -> list[Judged]:
+    solutions, _ = judge_bundled(judge, "score")
+    for solution in solutions:
+        if solution.result.verdict is Verdict.JUDGE_ERROR:
+            raise JudgeError(solution.result.sealed.message or solution.result.message)
+    return solutions
 
 
 def check_solutions(task: Task, rungs: list[Rung]) -> Iterator[Finding]:
     if not task.starter.is_file():
         yield Finding("solutions", "There is no starter.", f"Write one in {task.starter}.")
     for rung in rungs:
-        if not rung.result.ok:
-            message = rung.result.sealed.message or rung.result.message
-            at_limit = rung.result.verdict in (Verdict.TIME_LIMIT, Verdict.MEMORY_LIMIT)
+        if failure := rung.failure:
+            message = failure.sealed.message or failure.message
+            at_limit = failure.verdict in (Verdict.TIME_LIMIT, Verdict.MEMORY_LIMIT)
             yield Finding(
                 "limits" if at_limit else "solutions",
-                f"The verdict on {rung.name} is {rung.result.verdict.value}. {message}",
+                f"The verdict on {rung.name} is {failure.verdict.value}. {message}",
                 "Make it leaner, or raise the limit under [limits] in task.toml."
                 if at_limit
                 else "Mend it. `featdojo check` tries one file on train and validation.",
@@ -77,37 +96,34 @@ def check_solutions(task: Task, rungs: list[Rung]) -> Iterator[Finding]:
 
 
 def check_rise(judge: Judge, rungs: list[Rung]) -> Iterator[Finding]:
-    merit = judge.task.metric.merit
+    merit, text = judge.task.metric.merit, judge.task.metric.text
     remedy = "Improve the step, drop it, or number the steps in the order of their scores."
     for old, new in pairwise(rungs):
         if merit(new.validation) <= merit(old.validation):
             yield Finding(
                 "ladder",
-                f"On validation, {new.name} ({new.validation:.4f}) is no better than "
-                f"{old.name} ({old.validation:.4f}).",
+                f"On validation, {new.name} ({text(new.validation)}) is no better than "
+                f"{old.name} ({text(old.validation)}).",
                 remedy,
             )
         elif merit(new.score) <= merit(old.score):
-            real = gain(judge, new, old)[1] < 0
+            real = gain(judge, new, old).high < 0
             yield Finding(
                 "ladder",
-                f"On test, {new.name} ({new.score:.4f}) is no better than {old.name} "
-                f"({old.score:.4f}), though on validation it is. "
+                f"On test, {new.name} ({text(new.score)}) is no better than {old.name} "
+                f"({text(old.score)}), though on validation it is. "
                 + ("The fall is more than noise." if real else "That may be noise."),
                 remedy,
                 is_fault=real,
             )
 
 
-def gain(judge: Judge, new: Rung, old: Rung) -> tuple[float, float]:
-    """The 95% interval of how much better `new` is on the scored split."""
-    ours, theirs = (
-        {level: predictions.unpack(packed) for level, packed in rung.result.predictions.items()}
-        for rung in (new, old)
-    )
-    difference = noise.difference(judge.task, judge.data.scored.y, ours, theirs)
-    low, high = sorted(map(judge.task.metric.merit, (difference.low, difference.high)))
-    return low, high
+def gain(judge: Judge, new: Rung, old: Rung) -> Interval:
+    """How much better `new` is on the scored split."""
+    ours, theirs = (unpacked(rung.result.predictions) for rung in (new, old))
+    scored = judge.data.scored
+    difference = Uncertainty(judge.task.spec, scored.y, scored.groups).difference(ours, theirs)
+    return Interval(*sorted(map(judge.task.metric.merit, difference)))
 
 
 def check_limits(judge: Judge, rungs: list[Rung]) -> Iterator[Finding]:
@@ -147,11 +163,12 @@ def check_landmarks(task: Task, rungs: list[Rung]) -> Iterator[Finding]:
     for rung in (rung for rung in rungs if rung.name in keys):
         key, judged = keys[rung.name], rung.validation
         stated = getattr(published, key)
-        scale = judged if task.spec.problem == "regression" else 1
-        if stated is None or not abs(stated - judged) <= LANDMARK_TOLERANCE * scale + 1e-6:
+        exact = f"{judged:.6f}" if judged >= 0.01 else f"{judged:#.6g}"
+        slack = task.metric.tolerance(judged, LANDMARK_TOLERANCE)
+        if stated is None or not (abs(stated - judged) <= slack or stated == round(judged, 6)):
             yield Finding(
                 "landmarks",
-                f"On validation {rung.name} scores {judged:.6f}, but task.toml gives "
+                f"On validation {rung.name} scores {exact}, but task.toml gives "
                 f"{'no score' if stated is None else stated} for it.",
-                f"Write `{key} = {judged:.6f}` under [landmarks].",
+                f"Write `{key} = {exact}` under [landmarks].",
             )

@@ -31,7 +31,7 @@ def findings(study: Study) -> list[Finding]:
     """The most useful first, and the strongest one of each kind only. Three at least."""
     found = [*scores.change(study), *scores.standing(study), *scores.noise(study)]
     for position, part in enumerate(study.features):
-        levels = listed([level.name for level in part.bench.levels])
+        levels = listed([level.name for level in part.dataset.levels])
         whose = f"Level {levels}: " if len(study.features) > 1 else ""
         found += [
             replace(one, title=whose + one.title, section=f"{one.section}-{position}")

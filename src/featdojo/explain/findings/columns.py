@@ -3,7 +3,7 @@
 from featdojo.explain.findings.finding import Finding, Found, guesses, quoted
 from featdojo.explain.study import FeatureStudy
 from featdojo.explain.whatifs import Trial
-from featdojo.explain.wording import counted, score
+from featdojo.explain.wording import counted
 from featdojo.text import MAX_LISTED
 
 
@@ -31,19 +31,20 @@ def staircase(part: FeatureStudy) -> Found:
 
 
 def too_many(part: FeatureStudy) -> Found:
-    if part.fewer and part.fewer[1].helps:
-        kept, trial = part.fewer
+    if part.fewer and part.fewer.trial.helps:
+        kept, trial = part.fewer.kept, part.fewer.trial
         advice = f"Keep only {quoted(part, kept)}."
         if len(kept) > MAX_LISTED:
             advice += " The report lists them under What-ifs."
-        if len(part.levels) < len(part.bench.task.levels):
+        if len(part.levels) < len(part.dataset.task.levels):
             advice += " With `def features(X, level)`, each level can have its own columns."
         yield Finding(
             "fewer",
             _proven(part, trial),
             "Fewer columns would score better",
-            f"{_measured(part, trial)} with only the top {len(kept)} of your {part.bench.width:,} "
-            "columns. Each weak column is one more chance to learn a coincidence.",
+            f"{_measured(part, trial)} with only the top {len(kept)} of your "
+            f"{part.dataset.width:,} columns. Each weak column is one more chance to learn a "
+            "coincidence.",
             advice,
             "whatifs",
         )
@@ -55,7 +56,7 @@ def unscaled(part: FeatureStudy) -> Found:
             "scale",
             _proven(part, part.standardised),
             "Columns with large numbers drown out the others",
-            f"Unlike a tree, this model minds the scale. {_measured(part, part.standardised)} "
+            f"This model minds the scale. {_measured(part, part.standardised)} "
             "once all columns had the same spread.",
             "In `fit(X)`, store each column's mean and standard deviation. In `features`, "
             "subtract the first and divide by the second.",
@@ -64,7 +65,7 @@ def unscaled(part: FeatureStudy) -> Found:
 
 
 def in_step(part: FeatureStudy) -> Found:
-    if part.in_step > 0.8 and all(part.bench.skill(one.score) < 0.75 for one in part.levels):
+    if part.in_step > 0.8 and all(part.dataset.skill(one.score) < 0.75 for one in part.levels):
         yield Finding(
             "in step",
             62,
@@ -80,7 +81,7 @@ def in_step(part: FeatureStudy) -> Found:
 
 def decoy(part: FeatureStudy) -> Found:
     advice = "Leave it out, and see whether the score rises."
-    if part.bench.task.spec.fit_sees_labels:
+    if part.dataset.task.spec.fit_sees_labels:
         advice += " If you made it from the labels, a row's own label may be showing through."
     for one in part.levels:
         largest = max((item.loss for item in one.importances), default=0)
@@ -132,26 +133,27 @@ def mainstay(part: FeatureStudy) -> Found:
     items = [(item, one.level) for one in part.levels for item in one.importances if item.loss > 0]
     if items and not all(guesses(part, level) for level in part.levels):
         item, level = max(items, key=lambda pair: pair[0].loss)
+        loss = part.dataset.metric.text(item.loss)
         advice = "Work out why it works, and measure that same thing more exactly."
-        if not part.bench.matrix.names:
+        if not part.dataset.matrix.names:
             advice += ' To see names here, return a dict: `{"width": ..., "height": ...}`.'
         yield Finding(
             "mainstay",
             40,
             f"{quoted(part, [item.column])} matters most",
-            f"With its values shuffled, {level.name} scores {score(item.loss)} worse.",
+            f"With its values shuffled, {level.name} scores {loss} worse.",
             advice if part.mistakes else "Explain to a friend why it works. The idea will return.",
             "close",
         )
 
 
 def _measured(part: FeatureStudy, trial: Trial) -> str:
-    rows = part.bench.small_train
-    where = "" if rows is part.bench.train else f" on {len(rows):,} of the training rows"
+    rows, score = part.dataset.small_train, part.dataset.metric.text
+    where = "" if rows is part.dataset.train else f" on {len(rows):,} of the training rows"
     return f"In a what-if{where}, the score went from {score(trial.before)} to {score(trial.after)}"
 
 
 def _proven(part: FeatureStudy, trial: Trial) -> float:
-    """By how much of the way to a perfect score it covers. A real but tiny gain is no headline."""
-    covered = (trial.after - trial.before) / (float(part.bench.classifies) - trial.before)
+    """The weight of a proven gain. It grows with the share of the way to a perfect score."""
+    covered = (trial.after - trial.before) / (part.dataset.metric.perfect - trial.before)
     return 70 + 19 * covered if covered >= 0.05 else 41

@@ -25,8 +25,8 @@ def who(part: FeatureStudy, one: LevelStudy, article: str = "the") -> str:
 
 
 def quoted(part: FeatureStudy, columns: Sequence[int]) -> str:
-    return listed([f'"{part.bench.names[column]}"' for column in columns])
+    return listed([f'"{part.dataset.names[column]}"' for column in columns])
 
 
 def guesses(part: FeatureStudy, level: LevelStudy) -> bool:
-    return min(map(part.bench.skill, level.interval)) <= 1e-9
+    return min(map(part.dataset.skill, level.interval)) <= 1e-9

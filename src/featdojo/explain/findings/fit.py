@@ -2,14 +2,15 @@
 
 from featdojo.explain.findings.finding import Finding, Found, guesses, quoted, who
 from featdojo.explain.study import FeatureStudy
-from featdojo.explain.wording import score, short
+from featdojo.explain.wording import short
 
 
 def no_signal(part: FeatureStudy) -> Found:
     if not all(guesses(part, level) for level in part.levels):
         return
     title = "The model does no better than guessing"
-    evidence = f"Without any features it would score {score(part.bench.chance)}."
+    chance = part.dataset.metric.text(part.dataset.chance)
+    evidence = f"A good guess that ignores the features scores {chance}."
     advice = (
         "Plot a few samples with different answers, and put what differs into one number. "
         "The answer may depend on several values together, and on none of them alone."
@@ -27,8 +28,9 @@ def no_signal(part: FeatureStudy) -> Found:
 
 
 def overfitting(part: FeatureStudy) -> Found:
+    score = part.dataset.metric.text
     for one in part.levels:
-        gap = part.bench.skill(one.train_score) - part.bench.skill(one.score)
+        gap = part.dataset.skill(one.train_score) - part.dataset.skill(one.score)
         if gap > 0.12:
             yield Finding(
                 "overfitting",
@@ -38,7 +40,7 @@ def overfitting(part: FeatureStudy) -> Found:
                 "Much of what it learned was coincidence. This is called overfitting.",
                 "Give it fewer and cleaner columns: average values that measure the same thing, "
                 "and remove what differs between samples but has nothing to do with the answer."
-                if part.bench.width > 3
+                if part.dataset.width > 3
                 else "Give it less detail to memorise: round your columns into a few steps, and "
                 "leave out any that does not help on new samples.",
                 "whatifs",
@@ -47,9 +49,9 @@ def overfitting(part: FeatureStudy) -> Found:
 
 def underfitting(part: FeatureStudy) -> Found:
     for one in part.levels:
-        skill = part.bench.skill(one.train_score)
+        skill = part.dataset.skill(one.train_score)
         # A model that fits training far better than validation has the opposite problem.
-        if skill > 0.75 or not part.ranking or part.bench.skill(one.score) < skill - 0.25:
+        if skill > 0.75 or not part.ranking or part.dataset.skill(one.score) < skill - 0.25:
             continue
         if one.tree:
             column, curve = max(part.close_ups.items(), key=lambda item: item[1].removed)
@@ -61,9 +63,12 @@ def underfitting(part: FeatureStudy) -> Found:
                 "Build a column that answers the question in one cut. Compare the worst mistakes "
                 "with samples that go well, and turn the difference that you see into a number."
             )
-        elif hasattr(part.bench.model(one.level), "coef_"):
+        elif hasattr(part.dataset.model(one.level), "coef_"):
             why = "A linear model can only weigh your columns and add them up."
             advice = "Add what a sum cannot make: a square, a product, a maximum or a distance."
+        elif one.level.traits.family == "bayes":
+            why = "Naive Bayes looks at one column at a time, and expects one bump for each class."
+            advice = "Combine columns into one in which each class has its own typical value."
         else:
             why = "Samples that are close in your columns often have different answers."
             advice = "Look at the worst mistakes, and add a column for what sets them apart."
@@ -73,7 +78,7 @@ def underfitting(part: FeatureStudy) -> Found:
 
 
 def weak_class(part: FeatureStudy) -> Found:
-    classes = part.bench.task.spec.classes
+    classes = part.dataset.task.spec.classes
     for one in part.levels:
         if not one.confusion or guesses(part, one):
             continue
@@ -88,7 +93,9 @@ def weak_class(part: FeatureStudy) -> Found:
                 42 + 25 * gap,
                 f"{weak} is often taken for {other}",
                 f"{who(part, one, 'The')} recognises {rates[label]:.0%} of {weak}, against "
-                f"{max(rates.values()):.0%} of its best class. Every class counts equally.",
+                f"{max(rates.values()):.0%} of its best class."
+                + " Every class counts equally."
+                * part.dataset.metric.is_mean_of_classes,
                 f"Look at samples of {weak} and {other} side by side, and add a column whose only "
                 "job is to tell these two apart.",
                 "mistakes",
@@ -119,5 +126,6 @@ def errors(part: FeatureStudy) -> Found:
 
 def _its(part: FeatureStudy, value: float) -> str:
     """A "score" of 0 sounds bad, though it is perfect where lower is better."""
-    word = "score" if part.bench.task.metric.higher_is_better else "error"
-    return f"its {word} is {score(value)}"
+    metric = part.dataset.metric
+    word = "score" if metric.higher_is_better else "error"
+    return f"its {word} is {metric.text(value)}"

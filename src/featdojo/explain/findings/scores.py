@@ -2,25 +2,26 @@
 
 from featdojo.explain.findings.finding import Finding, Found
 from featdojo.explain.study import Study
-from featdojo.explain.wording import score
 
-NEAR_REFERENCE = 95  # points
+NEAR_REFERENCE = 95  # percent of the way from the baseline
 
 
 def change(study: Study) -> Found:
     if not (change := study.comparison):
         return
+    score = study.task.metric.text
+    unnoticed = " A tree does not notice when a column is rescaled, or when an unused one is added."
     title, advice = {
         "better": ("really is better than", "Keep the change, and take the same idea further."),
         "worse": ("really is worse than", "Go back, then change one thing at a time."),
         "within noise": ("is too close to call against", "Keep the simpler one. Try a new idea."),
         "the same": (
             "gives the same answers as",
-            "Give the model something that it could not see before. A tree does not notice "
-            "when a column is rescaled, or when a column that it never uses is added.",
+            "Give the model something that it could not see before."
+            + unnoticed * all(level.is_tree for level in study.task.levels),
         ),
     }[change.outcome]
-    low, high = (score(end, "+") for end in (change.difference.low, change.difference.high))
+    low, high = (score(end, "+") for end in change.difference)
     evidence = (
         f"The score went from {score(change.old)} to {score(change.new)}. On other samples like "
         f"these, the change would probably lie between {low} and {high}."
@@ -31,7 +32,8 @@ def change(study: Study) -> Found:
 
 
 def standing(study: Study) -> Found:
-    marks, merit = study.task.spec.landmarks, study.task.metric.merit
+    metric, marks = study.task.metric, study.task.spec.landmarks
+    score, merit = metric.text, metric.merit
 
     def reached(mark: float) -> bool:  # a published score is rounded
         return merit(study.score) >= merit(mark) or score(study.score) == score(mark)
@@ -55,8 +57,9 @@ def standing(study: Study) -> Found:
             "score",
         )
     elif marks and marks.reference is not None:
-        points = study.task.metric.points(study.score, marks.baseline, marks.reference)
-        if points >= NEAR_REFERENCE:
+        scale = study.task.spec.scale(marks)
+        if scale and metric.points(study.score, marks.baseline, marks.reference) >= NEAR_REFERENCE:
+            points = metric.points(study.score, scale.zero, scale.full)
             yield Finding(
                 "standing",
                 90,
@@ -70,7 +73,7 @@ def standing(study: Study) -> Found:
 
 
 def noise(study: Study) -> Found:
-    low, high = study.interval
+    score, (low, high) = study.task.metric.text, study.interval
     if score(low) == score(high):
         title, evidence = "The final score comes from other samples", "They are hidden from you."
     else:
