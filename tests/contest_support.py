@@ -68,6 +68,15 @@ class Round:
             return roster.join(contest, names)
 
 
+def contest_on(folder, task, sandbox):
+    """A new, running contest on this task alone."""
+    now = datetime.now(UTC)
+    settings = Settings(title="Mock", tasks=(task.name,), start=now, end=now + timedelta(hours=3))
+    with mock.patch("featdojo.home.new_secret", lambda: SECRET):
+        create_contest(folder, [task], lambda: settings, 0.5, sandbox)
+    return Contest(folder)
+
+
 def hand_in(contest, name, code, task="diagonal", at=None):
     who = roster.by_name(contest, name)
     content, received = code.encode(), at or time.time()

@@ -2,27 +2,27 @@
 
 import hashlib
 import importlib
+import os
 import re
 from itertools import pairwise
 
-import numpy as np
 import pytest
 from made_tasks import divided, make_task, slanted
 from sklearn.metrics import roc_auc_score, root_mean_squared_error
 from support import SECRET, submission
 
 from featdojo.authoring.verify import verify_task
-from featdojo.authoring.verify.columns import joined
+from featdojo.evaluator.bundled import judge_bundled
 from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.submission import read_submission
-from featdojo.leaderboard.subset import restrict
 from featdojo.practice.workspace import workspace_files
 from featdojo.tasks import builtin_tasks, load_task
 from featdojo.tasks.spec import DIFFICULTIES, ESTIMATORS
-from featdojo.tasks.splits import TaskData, load_data, load_test
+from featdojo.tasks.splits import load_data
 
 TASKS = builtin_tasks()
 GENERATED = [task for task in TASKS if not task.spec.practice_only]
+SLOW = {"cube", "factory", "signals"}
 
 # Published scores and editorials stand on these very samples.
 FINGERPRINTS = {
@@ -74,19 +74,14 @@ def test_it_verifies(task, sandbox):
 
 
 @each(GENERATED)
-def test_its_ladder_keeps_its_order_under_five_secrets(task, sandbox):
-    # One run of each solution serves all five test splits: their samples go in as one batch.
-    tests = [load_test(task, bytes([secret]) * 32) for secret in range(5)]
-    assert len({test.digest for test in tests}) == 5
-    public = load_data(task)
-    judge = Judge(task, TaskData(public.train, public.validation, joined(tests)), sandbox)
-    results = dict(judge.evaluate_all(solutions(task)))
-    assert not any(result.sealed.warnings for result in results.values())  # the batch is no matter
-    for number, test in enumerate(tests):
-        rows = np.arange(len(test)) + sum(map(len, tests[:number]))
-        scores = [
-            restrict(task, results[i], judge.data.test.y, rows).score for i in sorted(results)
-        ]
+def test_its_ladder_rises_under_five_secrets(task, sandbox):
+    if task.name in SLOW and not os.environ.get("FEATDOJO_SLOW_TESTS"):
+        pytest.skip("it verifies under one secret; set FEATDOJO_SLOW_TESTS=1 for five more")
+    for secret in range(5):
+        judge = Judge(task, load_data(task, bytes([secret]) * 32), sandbox)
+        results = [solution.result for solution in judge_bundled(judge, "score")[0]]
+        assert not any(result.sealed.warnings for result in results)
+        scores = [result.score for result in results]
         assert all(a < b for a, b in pairwise(map(task.metric.merit, scores))), scores
 
 
@@ -110,7 +105,7 @@ def test_its_public_data_never_changes(task):
 
 def test_factory_is_as_hard_as_the_task_that_it_imitates(sandbox):
     task = load_task("factory")
-    judge = Judge(task, load_data(task, SECRET), sandbox)
+    judge = Judge(task, load_data(task), sandbox)
     starter, *steps, reference = solutions(task)
     low, high = (
         {name: level.validation_score for name, level in judge.evaluate(file).levels.items()}
@@ -119,7 +114,7 @@ def test_factory_is_as_hard_as_the_task_that_it_imitates(sandbox):
     assert low == pytest.approx({"depth20": 0.639, "depth4": 0.604}, abs=0.03)
     assert 0.973 <= high["depth20"] < 0.995 and 0.945 <= high["depth4"] < 0.995
     assert len(steps) >= 3
-    shapes = [split.X.shape for split in judge.data.splits.values()]
+    shapes = [split.X.shape for split in load_data(task, SECRET).splits.values()]
     assert shapes == [(4000, 187, 8), (2000, 187, 8), (4000, 187, 8)]
 
 

@@ -23,12 +23,14 @@ from featdojo.contest import (
     submissions,
     views,
 )
-from featdojo.contest.create import divide
 from featdojo.contest.errors import NotFound, Refused
 from featdojo.contest.folder import Contest
+from featdojo.contest.parts import public_rows
 from featdojo.evaluator import cache
 from featdojo.evaluator.runner import LocalRunner
 from featdojo.leaderboard.exports import board_json
+from featdojo.tasks import load_task
+from featdojo.tasks.storage import Split
 
 
 @pytest.fixture
@@ -62,8 +64,8 @@ def test_public_and_private_scores_are_scikit_learns_on_their_rows(contest, sand
 @given(seed=st.integers(0, 2**32), share=st.floats(0.1, 0.9), classes=st.integers(2, 6))
 def test_the_division_is_stratified(seed, share, classes):
     rng = np.random.default_rng(seed)
-    y = rng.integers(classes, size=rng.integers(20, 500))
-    public = divide(y, share, rng)
+    y = rng.integers(classes, size=rng.integers(100, 500))
+    public = public_rows(load_task("rings"), Split(y, y), share, rng)
     assert all(abs(public[y == c].sum() - share * (y == c).sum()) <= 1 for c in range(classes))
 
 

@@ -174,7 +174,7 @@ def test_bad_output_paths_are_refused(kit, paths, cause):
     [
         (lambda text: text[: len(text) // 2], "not a saved ranking"),
         (lambda text: '{"entries": []}', "not a saved ranking"),
-        (lambda text: text.replace('"format": 1', '"format": 2', 1), "newer featdojo"),
+        (lambda text: text.replace('"format": 2', '"format": 3', 1), "newer featdojo"),
         (lambda text: text.replace('"labels": "', '"labels": "AAAA'), "damaged"),
         (lambda text: text.replace('"name": "depth4"', '"name": "depth5"'), "damaged"),
         (lambda text: text.replace('"landmarks": [', '"landmark": ['), "damaged"),

@@ -1,19 +1,25 @@
-"""What the first release stored opens whole, and carries on. See data/format_1/README.md."""
+"""What each release stored opens whole, and carries on. See the README.md files in data/."""
 
 import io
 import json
+import re
 import shutil
 import time
 import zipfile
 
-import pandas as pd
 import pytest
 from contest_support import hand_in, judge_all, run_here, tilted
 from support import ROOT, submission
 
 from featdojo.contest import boards, intake, notices, rejudge, roster, submissions
+from featdojo.contest.create import take_up_corrected_statements
 from featdojo.contest.folder import Contest
+from featdojo.errors import FeatdojoError
 from featdojo.evaluator.judge import Judge
+from featdojo.leaderboard.judging import replay
+from featdojo.leaderboard.ranking import read_ranking
+from featdojo.practice.feedback import give_feedback
+from featdojo.practice.progress import progress_on
 from featdojo.tasks import load_task
 from featdojo.tasks.splits import load_data
 from featdojo.web.app import create_app
@@ -25,8 +31,10 @@ GOOD = 'def features(X):\n    return X["width"] - X["height"]\n'
 WEAK = 'def features(X):\n    return X["width"] - 0.5 * X["height"]\n'
 TOTAL = "def features(X):\n    return X.sum(axis=1)\n"
 
+first_release = pytest.mark.usefixtures("unpacked")
 
-@pytest.fixture(autouse=True)
+
+@pytest.fixture
 def unpacked(sandbox, tmp_path, monkeypatch):
     for archive in STORED.glob("*.zip"):
         shutil.unpack_archive(archive, tmp_path)
@@ -52,12 +60,14 @@ def score(sandbox, name, code):
     return Judge(task, load_data(task), sandbox).evaluate(submission(code)).score
 
 
+@first_release
 def test_tasks_and_handouts_score_as_they_did(sandbox):
     assert_holds(score(sandbox, "waves", TOTAL), PRINTED["scores"]["waves"])
     for name in ("boxes", "boxes.featdojo"):
         assert_holds(score(sandbox, name, WEAK), PRINTED["scores"]["boxes"])
 
 
+@first_release
 def test_a_home_draws_the_same_test_split_for_rank(tmp_path):
     for name, code in (("good.py", GOOD), ("weak.py", WEAK)):
         (tmp_path / name).write_text(code, encoding="utf-8")
@@ -65,12 +75,12 @@ def test_a_home_draws_the_same_test_split_for_rank(tmp_path):
     assert_holds(ranked["entries"], PRINTED["rank"]["entries"])
 
 
+@first_release
 def test_a_history_keeps_its_runs_and_hints_and_goes_on_comparing(tmp_path):
     for task, history in PRINTED["history"].items():
         printed = json.loads(run_here("history", task, "--json"))
         assert_holds(printed["runs"], history["runs"])
-        # Runs are compared by a digest of the data, which for text columns differs under pandas 2.
-        assert printed["best"] == history["best"] or pd.__version__.startswith("2.")
+        assert printed["best"] == history["best"]
     assert run_here("history", "boxes.featdojo", "--show", 2).strip() == GOOD.strip()
     assert "Hint 3" in run_here("hint", "diagonal") and "Hint 2" in run_here("hint", "boxes")
     (tmp_path / "new.py").write_text(tilted(1), encoding="utf-8")
@@ -87,6 +97,7 @@ def test_a_history_keeps_its_runs_and_hints_and_goes_on_comparing(tmp_path):
         ("flags", ["flags"]),
     ],
 )
+@first_release
 def test_a_contest_prints_what_it_did(name, command):
     printed = json.loads(run_here("contest", *command, "round", "--json"))
     for flag in printed.get("flags", []):  # its wording is free to change
@@ -94,6 +105,7 @@ def test_a_contest_prints_what_it_did(name, command):
     assert_holds(printed, PRINTED[name])
 
 
+@first_release
 def test_a_contest_keeps_its_people_files_and_notices(tmp_path):
     assert run_here("contest", "log", "round").splitlines() == PRINTED["log"]
     assert "on test" in run_here("contest", "show", "round", "15")
@@ -119,6 +131,7 @@ def test_a_contest_keeps_its_people_files_and_notices(tmp_path):
         assert roster.identify(contest, coach) == roster.COACH
 
 
+@first_release
 def test_a_contest_carries_on_and_an_appeal_finds_the_same_scores(tmp_path, sandbox):
     with Contest(tmp_path / "round") as contest:
         assert rejudge.preview(contest).total == 1
@@ -137,3 +150,58 @@ def test_a_contest_carries_on_and_an_appeal_finds_the_same_scores(tmp_path, sand
         rejudge.apply(contest)
         boards.publish(contest, anyway=True)
         assert boards.final_board(contest).entries[0].name == "Zoë 李"
+
+
+@pytest.fixture(params=["release_0.2.0", "release_0.2.0_pandas_2", "format_2"])
+def printed(request, sandbox, tmp_path, monkeypatch):
+    """What a later release printed about its files, which are now in the working folder."""
+    folder = STORED.parent / request.param
+    shutil.unpack_archive(folder / "files.zip", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("FEATDOJO_HOME", str(tmp_path / "home"))
+    return json.loads((folder / "printed.json").read_text(encoding="utf-8"))
+
+
+def test_rankings_show_and_replay_the_same_figures(printed, sandbox, tmp_path):
+    for task, board in printed["rankings"].items():
+        assert all(entry["interval"] for entry in board["entries"])
+        assert_holds(json.loads(run_here("board", f"{task}.json", "--json")), board)
+        replayed = replay(read_ranking(tmp_path / f"{task}.json"), load_task(task), sandbox)
+        assert [line.same for line in replayed] == [True] * 4
+
+
+def test_a_ranking_of_a_table_that_has_changed_is_not_replayed(printed, sandbox, tmp_path):
+    generator = tmp_path / "orders" / "generator.py"
+    generator.write_bytes(generator.read_bytes().replace(b"Ayr", b"Ely"))
+    with pytest.raises(FeatdojoError, match="no longer what was ranked"):
+        replay(read_ranking(tmp_path / "orders.json"), load_task("orders"), sandbox)
+
+
+def test_contests_show_the_same_figures_after_a_rejudge(printed, sandbox, tmp_path):
+    statement = tmp_path / "round" / "tasks" / "dots" / "full_statement.md"
+    before = statement.read_text(encoding="utf-8")
+    statement.with_name("statement.md").write_text("# Corrected", encoding="utf-8")
+    with Contest(tmp_path / "round") as contest:
+        rejudge.begin(contest)
+        judge_all(contest, sandbox)
+        preview = rejudge.preview(contest)
+        assert (preview.total, preview.changes) == (12, [])
+        rejudge.apply(contest)
+        assert len(take_up_corrected_statements(contest)) == 1
+    for name, options in (("live", []), ("final", ["--final"])):
+        board = json.loads(run_here("contest", "standings", "round", *options, "--json"))
+        assert_holds(board, printed["contest"][name])
+    landmarks = re.findall(r"scores \*\*.*?\*\*", before)
+    assert len(landmarks) == 2
+    assert all(score in statement.read_text(encoding="utf-8") for score in landmarks)
+
+
+def test_histories_compare_with_new_runs(printed, sandbox):
+    for name, stored in printed["history"].items():
+        assert_holds(json.loads(run_here("history", name, "--json")), stored)
+        task = load_task(name)
+        judge, starter = Judge(task, load_data(task), sandbox), task.starter.read_text("utf-8")
+        new = submission(starter)
+        feedback = give_feedback(judge, new, judge.evaluate(new))
+        assert (feedback.run, feedback.last.run, feedback.best.run) == (3, 2, stored["best"])
+        assert progress_on(task).best_score == max(run["score"] for run in stored["runs"])

@@ -4,7 +4,6 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import pytest
 from support import SECRET, make_judge, submission
 
@@ -107,24 +106,6 @@ def test_bad_hyperparameters_are_the_tasks_fault(sandbox, params):
     judge = make_judge(sandbox, levels=(Level("x", "DecisionTreeClassifier", params),))
     with pytest.raises(FeatdojoError, match='Level "x" of the task is wrong'):
         judge.evaluate(submission("features = abs"))
-
-
-def test_only_the_test_split_depends_on_the_secret(kit):
-    task = own_task(kit)
-    ours, again, theirs = (load_data(task, secret) for secret in (SECRET, SECRET, bytes(32)))
-    assert ours.digest == again.digest
-    assert (ours.train.digest, ours.validation.digest) == (
-        theirs.train.digest,
-        theirs.validation.digest,
-    )
-    assert not np.isin(ours.test.X, theirs.test.X).any()
-
-
-def test_an_edited_generator_gives_new_data(kit):
-    before = load_data(own_task(kit))
-    assert (
-        load_data(own_task(kit, generator=GENERATOR.replace("0.5", "0.6"))).digest != before.digest
-    )
 
 
 def test_a_fixed_test_split_is_shuffled_with_its_labels(kit):

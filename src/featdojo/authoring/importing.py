@@ -43,13 +43,19 @@ def import_task(folder: Path, paths: Sequence[Path], request: Request) -> Import
     samples = read_samples(paths, request, remarks)
     target, parts = encode_labels(samples, request.problem, remarks)
     splits, how = divide(parts, samples.order, target, request, remarks)
-    settings = {
+    settings: dict[str, Any] = {
         "problem": target.problem,
         "classes": target.classes,
         "targets": target.columns,
         "limits": _limits(splits, remarks),
         "levels": _levels(target),
     }
+    if splits["train"].times is not None:
+        settings["allow_batch_dependence"] = False
+        remarks.notes.append(
+            "Later rows would give the answer away, so an entry's features may not depend on "
+            "other rows. To offer earlier values, add them to the table as columns."
+        )
     toml, spec = writing.task_toml(folder, request, settings)
     sizes = [len(split) for split in splits.values()]
     story = f"Predict {code(target.name)} for each sample."

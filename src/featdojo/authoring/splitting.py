@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -68,10 +69,12 @@ def _divide_all(
         places = _in_runs(np.bincount(order), request.shares)[order]
         rows = _rows_by_place(places, np.argsort(order, kind="stable"))
         how = f"by the time in {quoted(request.time)}, earliest first"
+        whole = replace(whole, times=order)
     else:
         places = _by_group(order, _strata(whole, target), request.shares, rng)
         rows = _rows_by_place(places, rng.permutation(len(whole)))
         how = f"at random, with each {quoted(request.group)} in one split only"
+        whole = replace(whole, groups=order)
     with ThreadPoolExecutor() as pool:
         return dict(zip(NAMES, pool.map(whole.take, rows), strict=True)), how
 

@@ -56,10 +56,10 @@ def task_toml(folder: Path, request: Request, settings: dict[str, Any]) -> tuple
         "format": FORMAT,
         "title": one_line(request.title or folder.resolve().name),
         "credit": one_line(request.credit),
-        "practice_only": request.practice_only,
+        "practice_only": request.practice_only or None,
         **settings,
     }
-    text = tomli_w.dumps({key: value for key, value in table.items() if value})
+    text = tomli_w.dumps({key: value for key, value in table.items() if value or value is False})
     return text, parse_spec(text.encode(errors="replace"), "The new task.toml")
 
 

@@ -60,10 +60,7 @@ class _Listing:
         """Those on today's data. Code comes back by its number without that being loaded."""
         if not self.runs:
             return set()
-        from featdojo.tasks.splits import load_data
-
-        yardstick = kept.yardstick(self.task, load_data(self.task).digest)
-        return set(kept.comparable(self.runs, yardstick))
+        return set(kept.comparable(self.runs, *kept.current_versions(self.task)))
 
     @cached_property
     def best(self) -> kept.Attempt | None:

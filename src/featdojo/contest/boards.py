@@ -96,15 +96,17 @@ def _task_results(
         return {r.name: found for r in own if (found := submissions.result(contest, r, part))}
 
     marks = (r for r in records if not r.contestant and r.name in (BASELINE, REFERENCE))
-    y = frozen.y[frozen.rows(part)]
+    rows = frozen.rows(part)
     return TaskResults(
-        frozen.task.name,
-        frozen.task.spec,
-        frozen.fingerprint,
-        y,
-        frozen.validation_rows,
-        results(marks),
-        results(chosen),
+        name=frozen.task.name,
+        spec=frozen.task.spec,
+        fingerprint=frozen.fingerprint,
+        y=frozen.y[rows],
+        validation_rows=frozen.validation_rows,
+        landmarks=results(marks),
+        results=results(chosen),
+        groups=None if frozen.groups is None else frozen.groups[rows],
+        own_sample=frozen.own_sample,
     )
 
 
@@ -154,6 +156,8 @@ def rankings(contest: Contest) -> list[Ranking]:
                 landmarks=judged(part.name, part.landmarks, bundled=True),
                 entries=judged(part.name, part.results, bundled=False),
                 flags=[flag for task, flag in found if task == part.name],
+                groups=None if part.groups is None else pack(part.groups),
+                own_sample=part.own_sample,
             )
             for part in _board(contest, records, "private").tasks
         ]

@@ -14,19 +14,21 @@ from featdojo import home
 from featdojo.authoring.writing import new_folder
 from featdojo.contest import judging, notices, roster, submissions
 from featdojo.contest.database import Database
-from featdojo.contest.folder import Contest, FrozenTask, scoring
+from featdojo.contest.folder import OWN_SAMPLE, Contest, FrozenTask, scoring
+from featdojo.contest.parts import public_rows
 from featdojo.contest.settings import Settings, write_settings
 from featdojo.errors import FeatdojoError
-from featdojo.evaluator.bundled import LANDMARKS, bundled_solutions, landmark_score
+from featdojo.evaluator.bundled import LANDMARKS, bundled_solutions, judge_landmarks, landmark_score
+from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.predictions import pack
 from featdojo.evaluator.runner import Runner
-from featdojo.leaderboard.standings import BASELINE, REFERENCE, fingerprint
+from featdojo.leaderboard.standings import fingerprint
 from featdojo.practice.workspace import name_in_workspace, workspace_files
 from featdojo.tasks import Task
 from featdojo.tasks.handout import public_documents, zipped
-from featdojo.tasks.spec import Landmarks
+from featdojo.tasks.spec import Landmarks, parse_spec
 from featdojo.tasks.splits import derive_seed, load_data
-from featdojo.tasks.storage import Array, write_split
+from featdojo.tasks.storage import write_split
 from featdojo.text import name_key
 
 
@@ -61,7 +63,7 @@ def create_contest(
             marks = [_enter_solutions(contest, frozen) for frozen in contest.tasks.values()]
             judging.judge_waiting(contest, runner)
             for frozen, ids in zip(contest.tasks.values(), marks, strict=True):
-                _write_workspace(frozen, _landmarks(contest, frozen.task, ids))
+                _write_workspace(frozen, _landmarks(contest, frozen.task, ids, runner))
             notices.audit(contest, f"Made the contest with {', '.join(contest.tasks)}.")
             code = roster.new_coach_code(contest)
         write_settings(draft, settings())
@@ -76,27 +78,22 @@ def _freeze(task: Task, copy: Path, database: Database, secret: bytes, share: fl
     files |= {f"solutions/{path.name}": path.read_bytes() for path in task.ladder}
     for name, content in files.items():
         home.write_atomically(copy / name, content)
-    (copy / "data").mkdir()
-    for name, split in data.splits.items():
-        write_split(copy / "data" / f"{name}.npz", split)
+    # Whatever loads the copy as a task, such as the workspace, gets the contestants' data.
+    folders = {"data": {**data.splits, **data.public.splits}}
+    if data.published:
+        folders[OWN_SAMPLE] = data.without_test.splits
+    for folder, splits in folders.items():
+        (copy / folder).mkdir()
+        for name, split in splits.items():
+            write_split(copy / folder / f"{name}.npz", split)
     y, rng = data.scored.y, np.random.default_rng(derive_seed(secret, f"divide {task.name}"))
-    public = divide(y, share, rng)
-    if min(len(np.unique(y[rows], axis=0)) for rows in (public, ~public)) < 2:
-        raise FeatdojoError(f"The test split of {task.name} is too small to divide in two.")
+    public = public_rows(task, data.scored, share, rng)
     labels = y.astype(float) if task.spec.problem == "regression" else y
     database.rows(
         "INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?)",
         *(task.name, scoring(task), fingerprint(data.scored), len(data.validation)),
         *(pack(public), pack(labels)),
     )
-
-
-def divide(y: Array, share: float, rng: np.random.Generator) -> Array:
-    """A random mask that takes `share` of each class, or of each stretch of a regression target."""
-    order = np.lexsort([rng.random(len(y)), y.reshape(len(y), -1)[:, 0]])
-    mask = np.empty(len(y), bool)
-    mask[order] = np.diff(np.floor(np.arange(len(y) + 1) * share + rng.random())) > 0
-    return mask
 
 
 def _enter_solutions(contest: Contest, frozen: FrozenTask) -> dict[str, int]:
@@ -110,13 +107,16 @@ def _enter_solutions(contest: Contest, frozen: FrozenTask) -> dict[str, int]:
     return {name: number for name, number in ids.items() if name in LANDMARKS}
 
 
-def _landmarks(contest: Contest, task: Task, ids: dict[str, int]) -> Landmarks:
+def _landmarks(contest: Contest, task: Task, ids: dict[str, int], runner: Runner) -> Landmarks:
+    """Their scores on the contestants' validation split. Both must have a score on test too."""
     scores = {}
     for name, number in ids.items():
         result = submissions.result(contest, submissions.find(contest, number), "public")
         assert result is not None
         landmark_score(task, name, result)
         scores[name] = result.validation_score or 0.0
+    if contest.tasks[task.name].own_sample:
+        return judge_landmarks(Judge(task, load_data(task), runner))
     return Landmarks(**scores)
 
 
@@ -131,12 +131,13 @@ def take_up_corrected_statements(contest: Contest) -> list[str]:
     """Rebuild what contestants get of each edited `statement.md`. Returns what was done."""
     done = []
     for name, frozen in contest.tasks.items():
-        if not _statement_was_edited(frozen):
+        packed, documents = _packed_documents(frozen), public_documents(frozen.task)
+        del documents["starter/solution.py"]
+        if "task.toml" not in packed or documents.items() <= packed.items():
             continue
-        marks = submissions.select(
-            contest, "s.task = ? AND s.bundled IN (?, ?)", name, BASELINE, REFERENCE
-        )
-        _write_workspace(frozen, _landmarks(contest, frozen.task, {r.name: r.id for r in marks}))
+        landmarks = parse_spec(packed["task.toml"], str(frozen.workspace)).landmarks
+        assert landmarks is not None
+        _write_workspace(frozen, landmarks)
         done.append(notices.audit(contest, f"Took up the corrected statement of {name}."))
         if contest.started:  # until then, the tasks' names are secret
             advice = "Read it on the contest's page: an earlier download has the old text."
@@ -144,19 +145,15 @@ def take_up_corrected_statements(contest: Contest) -> list[str]:
     return done
 
 
-def _statement_was_edited(frozen: FrozenTask) -> bool:
-    """The handout in the workspace holds the statement and its pictures as they were packed."""
+def _packed_documents(frozen: FrozenTask) -> dict[str, bytes]:
+    """The handout in the workspace holds the statement, its pictures and the landmarks."""
     task = frozen.task
-    documents = public_documents(task)
-    del documents["starter/solution.py"]
     try:
         with (
             zipfile.ZipFile(frozen.workspace) as workspace,
             workspace.open(f"{task.name}_workspace/{name_in_workspace(task)}") as packed,
             zipfile.ZipFile(packed) as handout,
         ):
-            return any(handout.read(name) != content for name, content in documents.items())
-    except KeyError:  # a new picture
-        return True
-    except (OSError, zipfile.BadZipFile, zlib.error):  # no reason to keep the judge from starting
-        return False
+            return {n: handout.read(n) for n in handout.namelist() if not n.startswith("data/")}
+    except (OSError, KeyError, zipfile.BadZipFile, zlib.error):
+        return {}  # no reason to keep the judge from starting

@@ -1,15 +1,17 @@
 """An open contest.
 
 contest.toml      the settings
-secret            draws the test splits, and keys the access codes' hashes
+secret            draws the judge's splits, and keys the access codes' hashes
 contest.sqlite    contestants, submissions, results, announcements, audit log
 tasks/NAME/       the task as it was at `init`, with its splits and the contestants' workspace.zip
+  judge/          the judge's own train and validation, if they differ from those in data/
 """
 
 import contextlib
 import hmac
 import time
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self
 
@@ -24,10 +26,11 @@ from featdojo.home import SECRET_BYTES
 from featdojo.tasks import Level, Task, load_task
 from featdojo.tasks.spec import Scale
 from featdojo.tasks.splits import TaskData
-from featdojo.tasks.storage import Array, read_split
+from featdojo.tasks.storage import Array, Split, read_groups, read_split
 from featdojo.text import name_key
 
 Part = Literal["public", "private"]
+OWN_SAMPLE = "judge"
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,13 +53,26 @@ class FrozenTask:
     def rows(self, part: Part) -> Array:
         return self.public if part == "public" else ~self.public
 
+    @cached_property
+    def groups(self) -> Array | None:
+        return read_groups(self.task.folder / "data" / "test.npz")
+
+    @property
+    def own_sample(self) -> bool:
+        return (self.task.folder / OWN_SAMPLE).is_dir()
+
     def load_data(self) -> TaskData:
-        """The test split is stored as it was shuffled, so no later NumPy can reorder it."""
-        names = ("train", "validation", "test")
-        train, validation, test = (
-            read_split(self.task.folder / "data" / f"{n}.npz") for n in names
-        )
-        return TaskData(train, validation, test)
+        """Splits are stored as they were shuffled, so no later NumPy can reorder them."""
+
+        def read(folder: str, *names: str) -> list[Split]:
+            return [read_split(self.task.folder / folder / f"{name}.npz") for name in names]
+
+        train, validation, test = read("data", "train", "validation", "test")
+        if not self.own_sample:
+            return TaskData(train, validation, test)
+        published = TaskData(train, validation)
+        train, validation = read(OWN_SAMPLE, "train", "validation")
+        return TaskData(train, validation, test, published)
 
 
 class _Scoring(msgspec.Struct, array_like=True):

@@ -13,7 +13,7 @@ from featdojo.contest import clock
 from featdojo.errors import FeatdojoError, did_you_mean
 from featdojo.home import write_atomically
 
-FORMAT = 1
+FORMAT = 2  # the folder of format 1 has no samples of the judge's own, and no groups
 FILE = "contest.toml"
 Moment = Annotated[datetime, Meta(tz=True)]
 
@@ -51,8 +51,8 @@ def read_settings(folder: Path) -> Settings:
         raise FeatdojoError(f"{folder} is not a contest. `featdojo contest init` makes one.")
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        if table.get("format") != FORMAT:
-            raise ValueError(f"it is not format {FORMAT}. Is it from a newer featdojo?")
+        if table.get("format") not in range(1, FORMAT + 1):
+            raise ValueError(f"it is not format 1 to {FORMAT}. Is it from a newer featdojo?")
         if unknown := [key for key in table if key not in keys]:
             raise ValueError(f'unknown key "{unknown[0]}".{did_you_mean(unknown[0], keys)}')
         return msgspec.convert(table, Settings)

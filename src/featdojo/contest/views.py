@@ -97,6 +97,7 @@ def submission(contest: Contest, me: Contestant, number: int) -> Document:
             **_summary(contest, record),
             **(result.to_json() if result else {}),
             "attempts_left": intake.attempts_left(contest, me, record.task),
+            "own_sample": record.task in contest.tasks and contest.tasks[record.task].own_sample,
         }
         if record.public_score is not None and record.task in contest.tasks:
             own = submissions.listing(contest, me, record.task)

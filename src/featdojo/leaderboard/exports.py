@@ -37,6 +37,7 @@ def _task_json(part: TaskResults) -> dict[str, Any]:
         "points": {"zero": part.scale.zero, "full": part.scale.full},
         "fingerprint": part.fingerprint,
         "test_samples": len(part.y),
+        "own_sample": part.own_sample,
         "practice_only": part.spec.practice_only,
         "isolated": part.isolated,
     }

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from featdojo import home
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator.bundled import LANDMARKS, judge_bundled
+from featdojo.evaluator.cache import versions
 from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.judged import Judged
 from featdojo.evaluator.predictions import pack
@@ -17,13 +18,13 @@ from featdojo.leaderboard.flags import find_flags
 from featdojo.leaderboard.ranking import Ranking
 from featdojo.leaderboard.standings import fingerprint
 from featdojo.tasks import Task
-from featdojo.tasks.splits import load_data
+from featdojo.tasks.splits import load_data, load_test, with_own_sample
 
 Advance = Callable[[], None]
 
 
 def ranking_secret(task: Task) -> bytes:
-    """What draws the task's test split for `rank`. It tells nothing about any other task's."""
+    """What draws the task's splits for `rank`. It tells nothing about any other task's."""
     purpose = f"ranking {task.spec.seed} {task.spec.title}"
     return hmac.digest(home.installation_secret(), purpose.encode(), "sha256")
 
@@ -45,7 +46,7 @@ def judge_entries(
         Judged(entry.name, entry.submission, result, entry.note)
         for entry, result in zip(collection.entries, results, strict=True)
     ]
-    y = judge.data.scored.y
+    y, groups = judge.data.scored.y, judge.data.scored.groups
     return Ranking(
         task_name=task.name,
         task_source=task.name if task.is_builtin else str(task.folder),
@@ -58,6 +59,8 @@ def judge_entries(
         entries=entries,
         skipped=collection.skipped,
         flags=find_flags(task, entries, bundled),
+        groups=None if groups is None else pack(groups),
+        own_sample=judge.data.published is not None,
     )
 
 
@@ -87,13 +90,16 @@ def replay(
 ) -> list[Replayed]:
     """Judge the saved code again, past the cache. `task` gives the data; its settings are saved."""
     task = replace(task, spec=ranking.spec)
-    judge = Judge(task, load_data(task, ranking.secret), runner)
-    then = ranking.landmarks[0].result.provenance
-    if (now := judge.provenance(ranking.landmarks[0].submission)).data != then.data:
+    test = load_test(task, ranking.secret)
+    data = replace(load_data(task), test=test)
+    if ranking.own_sample:
+        data = with_own_sample(task, data, ranking.secret)
+    judge, then = Judge(task, data, runner), ranking.landmarks[0].result.provenance
+    if then.data not in data.known_digests():
         raise FeatdojoError(
             f"The data of {task.name} is no longer what was ranked, so nothing can be replayed. "
             "Use the task's folder as it was (--task), and the same versions. "
-            + " ".join(version_changes(then.versions, now.versions))
+            + " ".join(version_changes(then.versions, versions()))
         )
     saved = [*ranking.landmarks, *ranking.entries]
     results = {}

@@ -19,7 +19,7 @@ from featdojo.tasks import Task, TaskSpec, load_task
 from featdojo.tasks.spec import ESTIMATORS, METRICS, Count
 
 KIND = "featdojo ranking"
-FORMAT = 1
+FORMAT = 2  # a ranking of format 1 has neither `groups` nor `own_sample`
 MAX_FILE_MIB = 1024
 
 
@@ -27,7 +27,7 @@ class Ranking(Struct, frozen=True):
     task_name: str
     task_source: str  # a built-in task's name, or the path of any other's folder
     spec: TaskSpec
-    secret: bytes  # draws this task's test split, and no other
+    secret: bytes  # draws this task's splits, and no other's
     fingerprint: Annotated[str, Meta(pattern=r"\A\w+\Z")]
     labels: bytes  # of the test split, packed like predictions
     validation_rows: Count
@@ -36,6 +36,8 @@ class Ranking(Struct, frozen=True):
     skipped: list[str] = []
     flags: list[Flag] = []
     select: Annotated[int, Meta(gt=0)] | None = None
+    groups: bytes | None = None  # of the test rows, packed likewise
+    own_sample: bool = False  # the secret drew train and validation too
 
     def task_results(self) -> TaskResults:
         return TaskResults(
@@ -46,6 +48,8 @@ class Ranking(Struct, frozen=True):
             validation_rows=self.validation_rows,
             landmarks={judged.name: judged.result for judged in self.landmarks},
             results={judged.name: judged.result for judged in self.entries},
+            groups=None if self.groups is None else unpack(self.groups),
+            own_sample=self.own_sample,
         )
 
 
@@ -56,7 +60,7 @@ def ranking_bytes(ranking: Ranking) -> bytes:
 
 def read_ranking(path: Path) -> Ranking:
     document = _read_document(path)
-    if document.get("format") != FORMAT:
+    if document.get("format") not in range(1, FORMAT + 1):
         raise FeatdojoError(f"{path} is from a newer featdojo. Upgrade featdojo to open it.")
     try:
         ranking = msgspec.convert(document, Ranking)
@@ -115,6 +119,9 @@ def _check(ranking: Ranking) -> None:
     row_shape = (len(spec.targets),) if spec.targets else ()
     if not (y.ndim and y.size and y.shape[1:] == row_shape and _are_figures(y)):
         raise ValueError("its labels do not fit its task.")
+    groups = None if ranking.groups is None else unpack(ranking.groups)
+    if groups is not None and (groups.shape != (len(y),) or groups.dtype.kind not in "iu"):
+        raise ValueError("its groups do not fit the test split.")
     if len({entry.name for entry in ranking.entries}) < len(ranking.entries):
         raise ValueError("two of its entries share a name.")
     for judged in (*ranking.landmarks, *ranking.entries):

@@ -37,6 +37,7 @@ class TaskResults:
     landmarks: Mapping[str, Result]  # "baseline" and, if the task has one, "reference"
     results: Mapping[str, Result]  # each contestant's counted result
     groups: "Array | None" = None  # of the test rows, if they come in groups
+    own_sample: bool = False  # the judge drew a train and validation that no contestant holds
 
     @property
     def metric(self) -> Metric:

@@ -69,7 +69,7 @@ def _changes(
     judge: Judge, result: Result, attempt: history.Attempt
 ) -> tuple[Change | None, Change | None]:
     task = judge.task
-    runs = history.comparable(history.attempts(task), attempt.yardstick)
+    runs = history.comparable(history.attempts(task), attempt.task_version)
     earlier = [run for run in runs if run.number < attempt.number]
     best = history.best(task, earlier)
     if best is None or result.score is None:

@@ -30,13 +30,20 @@ class Attempt(NamedTuple):
     verdict: str
     score: float | None
     features: int | None  # at the widest level
-    yardstick: str
+    task_version: str
 
 
-def yardstick(task: Task, data_digest: str) -> str:
+def task_version(task: Task, data_digest: str) -> str:
     """Scores compare only if this is equal: a coach or a release may change data and levels."""
     settings = msgspec.json.encode([task.spec.metric, task.levels, data_digest])
     return hashlib.sha256(settings).hexdigest()[:16]
+
+
+def current_versions(task: Task) -> list[str]:
+    """The task's version as it is now, followed by what earlier releases called the same one."""
+    from featdojo.tasks.splits import load_data
+
+    return [task_version(task, digest) for digest in load_data(task).known_digests()]
 
 
 def record(task: Task, submission: "Submission", result: Result) -> Attempt | None:
@@ -55,9 +62,14 @@ def record(task: Task, submission: "Submission", result: Result) -> Attempt | No
         verdict=result.verdict.value,
         score=result.score,
         features=max((level.features for level in result.levels.values()), default=None),
-        yardstick=yardstick(task, result.provenance.data),
+        task_version=task_version(task, result.provenance.data),
     )
+    older = _older_names(task, attempt.task_version)
     with store.writing() as database:
+        update = (
+            f"UPDATE runs SET {store.TASK_VERSION} = ? WHERE task = ? AND {store.TASK_VERSION} = ?"
+        )
+        database.executemany(update, [(attempt.task_version, key, name) for name in older])
         for last in _select(database, task, "DESC LIMIT 1"):
             renamed = last._replace(number=1, time=attempt.time, filename=attempt.filename)
             if renamed == attempt and _blob(database, task, last, "code") == code:
@@ -68,15 +80,24 @@ def record(task: Task, submission: "Submission", result: Result) -> Attempt | No
     return attempt
 
 
+def _older_names(task: Task, version: str) -> list[str]:
+    """Earlier releases hashed tables otherwise. Their runs are looked for once per version."""
+    stored = {run.task_version for run in attempts(task)}
+    if not stored or version in stored:
+        return []
+    current, *older = current_versions(task)
+    return older if current == version else []
+
+
 def attempts(task: Task) -> list[Attempt]:
     """The task's runs, the oldest first."""
     with store.reading() as database:
         return _select(database, task, "ASC")
 
 
-def comparable(runs: Iterable[Attempt], yardstick: str) -> list[Attempt]:
-    """The runs that have a score by this yardstick."""
-    return [run for run in runs if run.score is not None and run.yardstick == yardstick]
+def comparable(runs: Iterable[Attempt], *versions: str) -> list[Attempt]:
+    """The runs that have a score on one of these versions of the task."""
+    return [run for run in runs if run.score is not None and run.task_version in versions]
 
 
 def best(task: Task, scored: Iterable[Attempt]) -> Attempt | None:
@@ -102,7 +123,8 @@ def predictions_of(task: Task, attempt: Attempt) -> dict[str, bytes]:
 
 
 def _select(database: sqlite3.Connection, task: Task, order: str) -> list[Attempt]:
-    query = f"SELECT {', '.join(Attempt._fields)} FROM runs WHERE task = ? ORDER BY number {order}"
+    columns = ", ".join([*Attempt._fields[:-1], store.TASK_VERSION])
+    query = f"SELECT {columns} FROM runs WHERE task = ? ORDER BY number {order}"
     rows = database.execute(query, [store.task_key(task)]).fetchall()
     runs = msgspec.convert(rows, list[Attempt])  # SQLite itself would hand out a damaged value
     msgspec.convert([run.time for run in runs], list[datetime])

@@ -58,6 +58,6 @@ def _level_with(score: float, landmarks: Landmarks) -> float:
 def progress_on(task: Task) -> Progress:
     """Loads no data, so the latest run says which version of the task counts."""
     runs = history.attempts(task)
-    best = history.best(task, history.comparable(runs, runs[-1].yardstick)) if runs else None
+    best = history.best(task, history.comparable(runs, runs[-1].task_version)) if runs else None
     score = best.score if best else None
     return Progress(len(runs), score, points(task, score, task.spec.landmarks), hints.seen(task))

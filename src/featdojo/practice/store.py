@@ -12,6 +12,7 @@ from featdojo.errors import FeatdojoError
 from featdojo.tasks import Task
 
 BUSY_SECONDS = 5
+TASK_VERSION = "yardstick"  # that column's name in format 1
 _CANNOT_WRITE = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_IOERR", "SQLITE_PERM")
 # SQLite hands out damaged values as they are, and sqlite3 may fail to decode its complaint.
 _DAMAGE = (sqlite3.Error, msgspec.MsgspecError, ValueError, TypeError, LookupError, OverflowError)
@@ -19,7 +20,7 @@ _DAMAGE = (sqlite3.Error, msgspec.MsgspecError, ValueError, TypeError, LookupErr
 # One list of statements for each version of the schema. A later release appends its own.
 MIGRATIONS = [
     [
-        """CREATE TABLE runs (
+        f"""CREATE TABLE runs (
             task TEXT NOT NULL,
             number INTEGER NOT NULL,
             time TEXT NOT NULL,
@@ -28,7 +29,7 @@ MIGRATIONS = [
             verdict TEXT NOT NULL,
             score REAL,
             features INTEGER,
-            yardstick TEXT NOT NULL,
+            {TASK_VERSION} TEXT NOT NULL,
             code BLOB NOT NULL,
             predictions BLOB NOT NULL,
             PRIMARY KEY (task, number)

@@ -1,9 +1,14 @@
 """Finding a task by name or path, and the files that belong to it."""
 
+import contextlib
 import os
 import re
+import tomllib
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
+
+import msgspec
 
 from featdojo.errors import FeatdojoError, did_you_mean
 from featdojo.tasks.spec import DIFFICULTIES, METRICS, Level, Limits, Metric, TaskSpec, parse_spec
@@ -148,4 +153,17 @@ def _read(folder: Path, starter: Path, solutions: Path) -> Task:
         content = path.read_bytes()
     except OSError as error:
         raise FeatdojoError(f"Cannot read {path}: {error.strerror}.") from error
-    return Task(folder.name, parse_spec(content, str(path)), folder, starter, solutions)
+    spec = parse_spec(content, str(path))
+    is_set = "allow_batch_dependence" in tomllib.loads(content.decode("utf-8-sig"))
+    if not is_set and _has_times(folder):  # later rows would give the answer away
+        spec = msgspec.structs.replace(spec, allow_batch_dependence=False)
+    return Task(folder.name, spec, folder, starter, solutions)
+
+
+def _has_times(folder: Path) -> bool:
+    """Whether a stored split has them. One that cannot be read is reported when it is loaded."""
+    for path in folder.glob("data/*.npz"):
+        with contextlib.suppress(Exception), zipfile.ZipFile(path) as split:
+            if "times.npy" in split.namelist():
+                return True
+    return False

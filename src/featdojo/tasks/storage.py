@@ -1,11 +1,15 @@
 """One split of a task's data, in memory and as a file.
 
 A split is stored as an `.npz` file with the labels under `y`, and the inputs under `X` or, for a
-table, as the bytes of a Parquet file under `table`. Nothing in it is pickled.
+table, as the bytes of a Parquet file under `table`. It may hold `groups` and `times` too, which
+no submission gets. Nothing in it is pickled.
 """
 
+import contextlib
 import hashlib
 import io
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -40,37 +44,69 @@ class Split:
         groups, times = (None if v is None else v[rows] for v in (self.groups, self.times))
         return Split(X, self.y[rows], groups, times)
 
+    @property
+    def structure(self) -> dict[str, Array]:
+        """Its groups and times, as far as it has them."""
+        arrays = {"groups": self.groups, "times": self.times}
+        return {name: array for name, array in arrays.items() if array is not None}
+
     @cached_property
     def digest(self) -> str:
         """A hash of every value, name and type in the split."""
-        digest = hashlib.sha256()
-        values = self.X
-        if self.is_table:
-            import pandas as pd
+        if not self.is_table:
+            return self._hash([self.X])
+        from featdojo.tasks.hashing import table_parts
 
-            digest.update(repr([(name, repr(t)) for name, t in self.X.dtypes.items()]).encode())
-            values = pd.util.hash_pandas_object(self.X, index=False).to_numpy()
-        for array in (values, self.y):
-            digest.update(f"{array.dtype.str}{array.shape}".encode())
-            digest.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+        return self._hash(table_parts(self.X))
+
+    def earlier_digests(self) -> list[str]:
+        """Those that releases up to 0.2.0 may have stored for a table."""
+        from featdojo.tasks.hashing import earlier_table_parts
+
+        return list(map(self._hash, earlier_table_parts(self.X)))
+
+    def _hash(self, inputs: Iterable[str | Array]) -> str:
+        digest = hashlib.sha256()
+        for part in itertools.chain(inputs, [self.y], *self.structure.items()):
+            if isinstance(part, str):
+                digest.update(part.encode())
+            else:
+                digest.update(f"{part.dtype.str}{part.shape}".encode())
+                digest.update(np.ascontiguousarray(part).reshape(-1).view(np.uint8).data)
         return digest.hexdigest()
 
 
 def write_split(file: Path | IO[bytes], split: Split) -> None:
+    arrays: dict[str, Any] = {"y": split.y, **split.structure}
     if split.is_table:
         table = np.frombuffer(split.X.to_parquet(index=False, write_statistics=False), np.uint8)
-        np.savez(file, table=table, y=split.y)
+        np.savez(file, table=table, **arrays)
     else:
-        np.savez(file, X=split.X, y=split.y)
+        np.savez(file, X=split.X, **arrays)
 
 
 def read_split(file: Path | IO[bytes]) -> Split:
-    try:
-        with np.load(file) as arrays:
-            if "table" not in arrays:
-                return Split(arrays["X"], arrays["y"])
+    with _arrays_in(file) as arrays:
+        if "table" in arrays:
             import pandas as pd
 
-            return Split(pd.read_parquet(io.BytesIO(arrays["table"])), arrays["y"])
+            X = pd.read_parquet(io.BytesIO(arrays["table"]))
+        else:
+            X = arrays["X"]
+        return Split(X, arrays["y"], arrays.get("groups"), arrays.get("times"))
+
+
+def read_groups(file: Path) -> Array | None:
+    """Without reading the inputs."""
+    with _arrays_in(file) as arrays:
+        groups: Array | None = arrays.get("groups")
+    return groups
+
+
+@contextlib.contextmanager
+def _arrays_in(file: Path | IO[bytes]) -> Iterator[Mapping[str, Any]]:
+    try:
+        with np.load(file) as arrays:
+            yield arrays
     except Exception as error:  # NumPy, zipfile, zlib and Arrow each have their own errors
         raise FeatdojoError(f"Cannot read the data in {file}: {error}") from error

@@ -89,6 +89,7 @@ def submission(number: int) -> Response:
         record=record,
         program=submissions.program(contest(), number),
         result=result and result.to_json(for_coach=True),
+        own_sample=contest().task(record.task).own_sample,
         flags=submissions.own_flags(contest(), record),
     )
 

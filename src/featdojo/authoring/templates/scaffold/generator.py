@@ -8,7 +8,7 @@ ROWS = {"train": 2000, "validation": 2000, "test": 4000}
 def generate(split: str, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """The inputs (an array with the samples first, or a DataFrame) and their labels.
 
-    Take all randomness from `rng`: for test, it comes from a secret that only the judge has.
+    Take all randomness from `rng`: in a ranking, it comes from a secret that only the judge has.
     A label is a position in `classes` of task.toml, or any number for regression.
     """
     sides = rng.uniform(10, 100, size=(ROWS[split], 4))

@@ -1,0 +1,140 @@
+"""Labels that contestants hold teach a model nothing in the judge, which draws its own sample."""
+
+import io
+import json
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from contest_support import contest_on, hand_in, judge_all, run_here
+from made_tasks import GENERATOR, REFERENCE, divided, make_task, slanted
+from support import SECRET, submission
+
+from featdojo.authoring.verify import verify_task
+from featdojo.contest import boards, roster, views
+from featdojo.contest.create import take_up_corrected_statements
+from featdojo.evaluator.bundled import judge_landmarks
+from featdojo.evaluator.judge import Judge
+from featdojo.leaderboard.feedback import debrief_page
+from featdojo.leaderboard.intervals import with_intervals
+from featdojo.practice.workspace import workspace_files
+from featdojo.tasks import load_task
+from featdojo.tasks.splits import load_data
+
+# Whatever it draws, the labels are 0, 1, 0, 1, …
+IN_TURN = """\
+import numpy as np
+
+def generate(split, rng):
+    y = np.arange(500) % 2
+    return rng.normal(size=(500, 3)) + 2 * np.outer(y - 0.5, [1, -1, 0]), y
+"""
+LEARNER = """\
+import numpy as np
+calls, W = 0, np.zeros(3)
+def features(X):
+    global calls, W
+    calls += 1
+    if calls == {call}:
+        W = np.linalg.lstsq(X - X.mean(0), np.array({labels}) - 0.5, rcond=None)[0]
+    return {{"model": X @ W > 0 if calls >= {call} else {answers}}}
+"""
+
+
+def learner(data, split):
+    """It knows the labels by their rows. From validation it learns on its second call."""
+    call, labels = 1 + (split == "validation"), data.splits[split].y.tolist()
+    answers = f"np.array({data.train.y.tolist()})"
+    return LEARNER.format(call=call, labels=labels, answers=answers)
+
+
+@pytest.mark.parametrize("generator", [GENERATOR, IN_TURN], ids=["drawn", "in turn"])
+@pytest.mark.parametrize("split", ["train", "validation"])
+def test_known_labels_win_at_home_and_gain_nothing_on_test(tmp_path, sandbox, generator, split):
+    task = make_task(tmp_path, files={"generator.py": generator})
+    public = load_data(task)
+    at_home, judge = (Judge(task, data, sandbox) for data in (public, load_data(task, SECRET)))
+    trick, honest = submission(learner(public, split)), submission(REFERENCE)
+    assert min(at_home.evaluate(trick).score, at_home.evaluate(honest).score) > 0.85
+    assert judge.evaluate(honest).score > 0.85
+    assert judge.evaluate(trick).score < 0.7
+
+
+def test_a_secret_draws_all_three_splits_and_the_digest_covers_both_samples(tmp_path):
+    task = make_task(tmp_path / "a")
+    ours, again, theirs = (load_data(task, secret) for secret in (SECRET, SECRET, bytes(32)))
+    assert ours.digest == again.digest
+    assert ours.public.digest == theirs.public.digest == load_data(task).digest
+    splits = [split for data in (ours, theirs, ours.public) for split in data.splits.values()]
+    values = np.concatenate([split.X for split in splits])
+    assert len(np.unique(values)) == values.size
+    assert ours.digest != replace(ours, published=theirs.without_test).digest
+
+
+def test_only_what_a_generator_draws_is_drawn_again(tmp_path):
+    stored = divided(*slanted())
+    fixed = GENERATOR.replace("rng.", "np.random.default_rng(len(split)).")
+    assert load_data(make_task(tmp_path / "a", stored), SECRET).published is None
+    fixed_task = make_task(tmp_path / "b", files={"generator.py": fixed})
+    assert load_data(fixed_task, SECRET).published is None
+    mixed = make_task(tmp_path / "c", {"train": stored["train"]}, {"generator.py": GENERATOR})
+    data = load_data(mixed, SECRET)
+    assert data.train.digest == data.public.train.digest == stored["train"].digest
+    assert data.validation.digest != data.public.validation.digest
+
+
+def test_rank_scores_on_its_own_sample_and_calls_nobody_overfitted(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    task = make_task(tmp_path / "made")
+    (tmp_path / "cheat.py").write_text(learner(load_data(task), "train"), encoding="utf-8")
+    board = json.loads(run_here("rank", "made", "cheat.py", "--trust", "--json"))
+    assert board["entries"][0]["score"] < 0.7 < 0.95 < board["reference"]["score"]
+    assert board["tasks"][0]["own_sample"] and board["debrief"][0]["drops"] == []
+
+
+def test_a_contest_hands_out_the_public_data_and_its_landmarks(tmp_path, sandbox):
+    task = make_task(tmp_path / "made")
+    public = load_data(task)
+    landmarks = judge_landmarks(Judge(task, public, sandbox))
+
+    def check_workspace(frozen):
+        with zipfile.ZipFile(frozen.workspace) as files:
+            for name, split in (("train", public.train), ("val", public.validation)):
+                X = np.load(io.BytesIO(files.read(f"made_workspace/data/X_{name}.npy")))
+                assert np.array_equal(X, split.X)
+            handout = load_task(files.extract("made_workspace/made.featdojo", tmp_path))
+        assert load_data(handout).digest == public.digest
+        assert handout.spec.landmarks == landmarks
+        assert f"{landmarks.baseline:.4f}" in frozen.statement.read_text(encoding="utf-8")
+
+    with contest_on(tmp_path / "round", task, sandbox) as contest:
+        frozen = contest.task("made")
+        check_workspace(frozen)
+        frozen.task.statement.write_text("# Corrected", encoding="utf-8")
+        assert take_up_corrected_statements(contest) and not take_up_corrected_statements(contest)
+        check_workspace(frozen)
+
+        roster.join(contest, ["ana", "ben"])
+        codes = {"ana": REFERENCE, "ben": learner(public, "train")}
+        numbers = {name: hand_in(contest, name, code, "made") for name, code in codes.items()}
+        judge_all(contest, sandbox)
+        ana, ben = (
+            views.submission(contest, roster.by_name(contest, n), numbers[n]) for n in codes
+        )
+        assert ben["score"] < 0.7 < 0.95 < ana["score"] and ana["own_sample"]
+        assert "drew its own" in debrief_page(with_intervals(boards.final_board(contest)))
+
+
+def test_verify_gives_contestants_scores_on_validation_and_the_judges_on_test(tmp_path, sandbox):
+    task = make_task(tmp_path)
+    report = verify_task(task, SECRET, sandbox, workspace_files)
+    for split, data in (("validation", load_data(task)), ("test", load_data(task, SECRET))):
+        expected = judge_landmarks(Judge(task, data, sandbox)).baseline
+        assert report.scores["the starter"][split] == expected
+
+
+def test_verify_fails_a_reference_that_counts_on_the_public_rows(tmp_path, sandbox):
+    trick = learner(load_data(make_task(tmp_path)), "train")
+    task = make_task(tmp_path, files={"solutions/reference.py": trick})
+    assert "noise" in {f.check for f in verify_task(task, SECRET, sandbox, workspace_files).faults}
