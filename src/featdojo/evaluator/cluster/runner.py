@@ -1,23 +1,29 @@
 """A Dask cluster as a runner."""
 
+import asyncio
+import contextlib
 import pickle
-import threading
 import time
 import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import Any, cast
+from concurrent.futures import wait
+from typing import Any, NamedTuple, cast
 
 from featdojo.errors import FeatdojoError, JudgeError
 from featdojo.evaluator.cluster import worker
-from featdojo.evaluator.cluster.connection import import_dask, parse_address
-from featdojo.evaluator.cluster.roster import Roster, Worker
+from featdojo.evaluator.cluster.connection import Client, import_dask, parse_address
+from featdojo.evaluator.cluster.roster import SILENCE_SECONDS, Roster, Worker
 from featdojo.evaluator.job import Job, Outcome
 from featdojo.evaluator.result import Result
 
 RETRIES = 2  # by Dask, of a job whose result is transient
 RESTARTS = 5  # a job that itself brings the whole cluster down must not do so for ever
 STEP_SECONDS = 0.2
+
+
+class _Sent(NamedTuple):
+    future: Any
+    workers: frozenset[Worker]  # at that time. With all of them gone, the scheduler may be too
 
 
 class ClusterRunner:
@@ -27,8 +33,7 @@ class ClusterRunner:
         address = parse_address(scheduler)
         import_dask()
         self._roster, self._patience = Roster(address, trust, notify), patience
-        self._lock = threading.Lock()
-        self._data: dict[tuple[str, frozenset[Worker]], Any] = {}
+        self._data: dict[str, _Sent] = {}  # by digest
 
     @property
     def slots(self) -> int:
@@ -65,44 +70,47 @@ class ClusterRunner:
         return frozenset() if roster.closed.is_set() else workers
 
     def _attempt(self, job: Job, workers: frozenset[Worker]) -> Result | None:
-        """Nothing if all of `workers` are gone before the job is done."""
-        from distributed import KilledWorker
+        """Nothing if all of `workers` are gone before the job is done.
 
-        roster, done, future = self._roster, threading.Event(), None
+        Dask's own blocking calls never return once their client is closed, so this one polls.
+        """
+        roster, client = self._roster, self._roster.client
+        step = self._result(client, job, workers)
         try:
-            future = self._submit(job, workers)
-            future.add_done_callback(lambda _: done.set())
-            while not done.wait(STEP_SECONDS):
-                if roster.closed.is_set() or workers.isdisjoint(roster.workers):
-                    return None
-            return cast(Result, future.result())
-        except worker.Transient as error:
-            return cast(Result, error.args[0])
-        except (KilledWorker, JudgeError) as error:
-            cause = error if isinstance(error, JudgeError) else JudgeError("it lost its workers.")
-            return job.failure(self.isolations[0], cause)
-        except FeatdojoError:  # the task is wrong, as it would be on any machine
-            raise
-        except Exception as error:
-            if future and future.status == "error":
-                return job.failure(self.isolations[0], error)
-            roster.closed.wait(1)  # the scheduler has gone, as the roster is about to find
+            future = asyncio.run_coroutine_threadsafe(step, client.loop.asyncio_loop)
+        except RuntimeError:  # the scheduler has gone, and with it the client's loop
+            step.close()
             return None
-        finally:
-            if future:
-                future.release()
+        while not wait([future], STEP_SECONDS).done:
+            if roster.closed.is_set() or workers.isdisjoint(roster.workers):
+                with contextlib.suppress(RuntimeError):
+                    future.cancel()
+                return None
+        return None if future.cancelled() or roster.closed.is_set() else future.result()
 
-    def _submit(self, job: Job, workers: frozenset[Worker]) -> Any:
-        token, client = self._roster.token, self._roster.client
-
+    async def _result(self, client: Client, job: Job, workers: frozenset[Worker]) -> Result | None:
         def submit(function: Any, *arguments: Any, **options: Any) -> Any:
             key = f"featdojo-{uuid.uuid4().hex}"
             return client.submit(function, *arguments, key=key, resources={token: 1}, **options)
 
-        with self._lock:  # the scheduler keeps the data, and gives it to each worker that needs it
-            self._data = {k: held for k, held in self._data.items() if k[1] & workers}
-            digest = job.data.digest
-            if not (data := next((v for k, v in self._data.items() if k[0] == digest), None)):
-                data = self._data[digest, workers] = submit(pickle.loads, pickle.dumps(job.data))
-        packed = pickle.dumps(replace(job, data=None))  # type: ignore[arg-type]
-        return submit(worker.run, token, packed, data, retries=RETRIES)
+        token, digest, future = self._roster.token, job.data.digest, None
+        try:
+            # The scheduler keeps the data, and gives it once to each worker that needs it.
+            if digest not in self._data or workers.isdisjoint(self._data[digest].workers):
+                self._data[digest] = _Sent(submit(pickle.loads, pickle.dumps(job.data)), workers)
+            fields = pickle.dumps((job.kind, job.spec, job.submission))
+            future = submit(worker.run, token, fields, self._data[digest].future, retries=RETRIES)
+            return cast(Result, await future)
+        except worker.Transient as error:
+            return cast(Result, error.args[0])
+        except Exception as error:
+            if isinstance(error, FeatdojoError) and not isinstance(error, JudgeError):
+                raise  # the task is wrong, as it would be on any machine
+            if future is not None and future.status == "error":  # such as Dask's KilledWorker
+                self._data.pop(digest, None)
+                return job.failure(self.isolations[0], error)
+            await asyncio.sleep(SILENCE_SECONDS)  # the roster is about to miss the scheduler
+            return None
+        finally:
+            if future is not None:
+                future.release()

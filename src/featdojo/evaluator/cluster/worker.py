@@ -9,7 +9,6 @@ import pickle
 import threading
 import time
 import uuid
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from featdojo.errors import JudgeError
@@ -80,11 +79,14 @@ def _close(token: str) -> None:
         lease.runner.close()
 
 
-def run(token: str, packed_job: bytes, data: "TaskData") -> Result:
+def run(token: str, fields: bytes, data: "TaskData") -> Result:
     """Past any cache, and with nothing kept on disk."""
+    from featdojo.evaluator.job import Job
+
     if not (lease := _leases.get(token)):
         raise JudgeError("the worker had given up on this machine.")
-    job = replace(pickle.loads(packed_job), data=data, reads_cache=False, writes_cache=False)
+    kind, spec, submission = pickle.loads(fields)
+    job = Job(kind, spec, data, submission, reads_cache=False, writes_cache=False)
     result = lease.runner.run(job).result
     if result.is_transient:
         raise Transient(result)
