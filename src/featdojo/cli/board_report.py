@@ -46,6 +46,7 @@ def report(rankings: Sequence[Ranking], outputs: Outputs) -> None:
         return
     say_board(board, doubts)
     _say_section("Failures", _failures(board), fg="red")
+    say_warnings(board)
     _say_section("Debrief", _debrief(board))
     _say_section("Flags: for you to look at, with no effect on the ranks", _flags(board, rankings))
     _say_section("Notes", [*notes, *_skipped(rankings)])
@@ -114,6 +115,10 @@ def say_board(board: Board, doubts: Sequence[str] = ()) -> None:
     for term, meaning in columns.legend(board).items():
         if term in titles:
             say(_wrapped(f"{term}: {meaning}"), dim=True)
+
+
+def say_warnings(board: Board) -> None:
+    _say_section("Warnings: for you only", board.sealed_warnings, fg="yellow")
 
 
 def _texts(board: Board, column: columns.Column) -> list[str]:

@@ -214,7 +214,7 @@ def serve(
 @output_options
 def standings(contest: "Contest", final: bool, unfrozen: bool, **options: Any) -> None:
     """Show the live board as contestants see it, or the final one."""
-    from featdojo.cli.board_report import say_board, write_files
+    from featdojo.cli.board_report import say_board, say_warnings, write_files
     from featdojo.contest import boards
     from featdojo.leaderboard.exports import board_json
     from featdojo.leaderboard.intervals import with_intervals
@@ -238,6 +238,8 @@ def standings(contest: "Contest", final: bool, unfrozen: bool, **options: Any) -
     say_board(board)
     for note in notes:
         say(note, fg="yellow")
+    if final or unfrozen:
+        say_warnings(board)
     if final and (count := len(boards.flags(contest))):
         say(f"Flags to look at: {count:,}. `featdojo contest flags` lists them.", fg="yellow")
     if outputs.paths:

@@ -79,6 +79,11 @@ MIGRATIONS = [
         )""",
         "CREATE TABLE audit (id INTEGER PRIMARY KEY, time REAL NOT NULL, text TEXT NOT NULL)",
     ],
+    [
+        "ALTER TABLE announcements ADD COLUMN is_correction INTEGER NOT NULL DEFAULT 0",
+        """UPDATE announcements SET is_correction = 1
+            WHERE text = 'The final board was corrected after it was published.'""",
+    ],
 ]
 _SETTINGS = (
     "foreign_keys = ON",

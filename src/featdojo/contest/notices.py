@@ -8,7 +8,6 @@ from featdojo.contest.folder import Contest
 from featdojo.text import printable
 
 MAX_ANNOUNCEMENT = 5000
-# Stored contests are searched for these very words.
 CORRECTED = "The final board was corrected after it was published."
 CHANGES_PUBLISHED = "This changes the published board. Contestants see that it was corrected."
 
@@ -19,12 +18,13 @@ class Notice:
     text: str
 
 
-def announce(contest: Contest, text: str) -> None:
+def announce(contest: Contest, text: str, *, is_correction: bool = False) -> None:
     text = printable(text.replace("\r\n", "\n").strip())
     if not 0 < len(text) <= MAX_ANNOUNCEMENT:
         raise Refused(f"An announcement has 1 to {MAX_ANNOUNCEMENT:,} characters.")
     with contest.db.writing():
-        contest.db.rows("INSERT INTO announcements VALUES (NULL, ?, ?)", time.time(), text)
+        values = time.time(), text, is_correction
+        contest.db.rows("INSERT INTO announcements VALUES (NULL, ?, ?, ?)", *values)
         audit(contest, f"Announced: {text}")
 
 
@@ -45,13 +45,14 @@ def note_correction(contest: Contest) -> str:
     """Call this with each deed that alters the final board. Returns words to add for the coach."""
     if not contest.published:
         return ""
-    announce(contest, CORRECTED)
+    announce(contest, CORRECTED, is_correction=True)
     return f"\n{CHANGES_PUBLISHED}"
 
 
 def corrections(contest: Contest) -> list[float]:
     """When the published board was changed, the latest first."""
-    return [notice.time for notice in announcements(contest) if notice.text == CORRECTED]
+    rows = contest.db.rows("SELECT time FROM announcements WHERE is_correction ORDER BY id DESC")
+    return [row["time"] for row in rows]
 
 
 def audit_log(contest: Contest) -> list[Notice]:

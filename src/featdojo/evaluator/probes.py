@@ -17,8 +17,8 @@ ROUNDED_SHARE = 0.002
 
 BATCH_ADVICE = (
     "a sample's value depends on the other rows in the same call, so train and test are measured "
-    "by different rulers. Keep the rows in their order, and learn means, categories and the like "
-    "once, in `fit`:\n"
+    "by different rulers.\nKeep the rows in their order, and learn means, categories and the "
+    "like once, in `fit`:\n"
     "    def fit(X):\n"
     "        global MEAN\n"
     "        MEAN = X.mean(axis=0)\n"

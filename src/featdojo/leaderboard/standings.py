@@ -117,6 +117,16 @@ class Board:
         return self.tasks[0] if len(self.tasks) == 1 else None
 
     @property
+    def sealed_warnings(self) -> list[str]:
+        """For the coach: the entries whose features read other rows, which their task allows."""
+        return [
+            f"{name}{'' if self.single else f' in {part.name}'}: {warning.splitlines()[0]}"
+            for part in self.tasks
+            for name, result in part.results.items()
+            for warning in result.sealed.warnings
+        ]
+
+    @property
     def has_noise(self) -> bool:
         return any(line.noise for line in self.lines)
 

@@ -158,7 +158,14 @@ def board(which: BoardName) -> Response:
     shown, select = site().board(which), request.args.get("select", 0, type=int)
     html = board_html(with_intervals(shown.board, select)) if select > 0 else shown.html
     cautions = boards.cautions(contest()) if which == "final" else []
-    return render("coach/board.html", board=html, which=which, select=select, cautions=cautions)
+    return render(
+        "coach/board.html",
+        board=html,
+        which=which,
+        select=select,
+        cautions=cautions,
+        warnings=shown.board.sealed_warnings,
+    )
 
 
 @coach.get("/boards/<any(unfrozen, final):which>.<any(csv, md, html, json):kind>")
