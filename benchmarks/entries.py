@@ -1,10 +1,12 @@
 """Plausible entries, drawn from the run's seed: each is the code of a solution file."""
 
 import itertools
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
 from benchmarks.lab import Lab, unused
+from featdojo.home import cache_dir
 
 PREPARATIONS = (
     "X",
@@ -88,7 +90,17 @@ def write_one(code: str) -> Path:
 
 
 def edit(entries: Path) -> None:
-    """Add a new comment to a file, or to each in a folder, so that the cache cannot answer."""
+    """Make a file, or each in a folder, as good as new: no cache can answer for it."""
+    comment(entries)
+    forget_fits()
+
+
+def forget_fits() -> None:
+    shutil.rmtree(cache_dir() / "fits", ignore_errors=True)
+
+
+def comment(entries: Path) -> None:
+    """Add a new comment. The code runs again, but its matrices were fitted before."""
     for path in [entries] if entries.is_file() else entries.glob("*.py"):
         with path.open("a", encoding="utf-8") as file:
             file.write(f"# {unused('edit ')}\n")

@@ -32,14 +32,16 @@ def measure(lab: Lab) -> Iterator[Table]:
 
     again = lab.in_turns({RANK: lambda: sides.rank_again(task, folder)}, 3)[RANK]
     require(sides.board_scores(again.value).matches(took[RANK].value), "Cached scores differ.")
+    commented = lab.in_turns({RANK: contenders[RANK]}, 3, before=lambda: entries.comment(folder))
     yield Table(
         "Judging against its targets",
-        "From the same run, and from `rank` once more on the unchanged entries.",
+        "From the same run, and from `rank` again on the same entries, unchanged or commented.",
         ["`rank`", "Ratio", "Target"],
         [
             ["Speed against RAMP", *at_least(ratio(took[RAMP], took[RANK]), 2)],
             ["Speed against tuned RAMP", *at_least(ratio(took[TUNED], took[RANK]), 2)],
-            ["Time against the pool", *at_most(ratio(took[RANK], took[POOL]), 1.15)],
+            ["Time against the pool", *at_most(ratio(took[RANK], took[POOL]), 1.05)],
+            ["Speed after a new comment in each", *at_least(ratio(took[RANK], commented[RANK]), 2)],
             ["Speed when no entry has changed", *at_least(ratio(took[RANK], again), 10)],
         ],
     )
