@@ -1,5 +1,6 @@
 """Reaching a scheduler, and saying why when that fails."""
 
+import asyncio
 import contextlib
 import ipaddress
 import logging
@@ -65,6 +66,7 @@ def connect(address: str) -> Client:
     dask: Any = distributed
     security, client = _security(dask, address), None
     try:
+        asyncio.run(_greet(dask, address, security))
         client = dask.Client(
             address, set_as_default=False, security=security, timeout=CONNECT_SECONDS
         )
@@ -81,6 +83,13 @@ def connect(address: str) -> Client:
             f"{str(error.__cause__ or error) or 'no answer'}"
         ) from error
     return client
+
+
+async def _greet(dask: Any, address: str, security: Any) -> None:
+    """A client would wait for ever for a port that is open and stays silent."""
+    async with asyncio.timeout(2 * CONNECT_SECONDS):
+        arguments = security.get_connection_args("client")
+        await (await dask.comm.connect(address, CONNECT_SECONDS, **arguments)).close()
 
 
 def _security(dask: Any, address: str) -> Any:

@@ -31,6 +31,9 @@ class Watchdog:
         self._memory_at_start: int | None = None
         self._clock: tuple[float, float | None] = (0.0, None)  # spent, and since when it runs
         self._waited = 0.0
+        self._schedule: FileIO | None = None
+        with contextlib.suppress(OSError):  # only Linux has it
+            self._schedule = FileIO(f"/proc/{child.pid}/schedstat")
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()
@@ -58,14 +61,16 @@ class Watchdog:
 
     def _now(self) -> float:
         """The wall clock, less the child's waits for a core, so that load costs it nothing."""
-        path = f"/proc/{self._child.pid}/schedstat"
-        with contextlib.suppress(OSError, IndexError), FileIO(path) as schedule:
-            self._waited = int(schedule.read(100).split()[1]) / 1e9
+        with contextlib.suppress(OSError, IndexError, ValueError):
+            if self._schedule:
+                self._waited = int(os.pread(self._schedule.fileno(), 100, 0).split()[1]) / 1e9
         return time.monotonic() - self._waited
 
     def stop(self) -> None:
         self._done.set()
         self._thread.join()
+        if self._schedule:
+            self._schedule.close()
 
     def _watch(self) -> None:
         while not self._done.wait(INTERVAL) and not self.finding:
