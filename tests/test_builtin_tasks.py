@@ -17,7 +17,8 @@ from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.submission import read_submission
 from featdojo.practice.workspace import workspace_files
 from featdojo.tasks import builtin_tasks, load_task
-from featdojo.tasks.spec import DIFFICULTIES, ESTIMATORS
+from featdojo.tasks.estimators import ESTIMATORS
+from featdojo.tasks.spec import DIFFICULTIES
 from featdojo.tasks.splits import load_data
 
 TASKS = builtin_tasks()

@@ -21,8 +21,9 @@ from featdojo.authoring.request import Remarks, Request
 from featdojo.authoring.target import encode_labels
 from featdojo.errors import FeatdojoError
 from featdojo.tasks import load_task
+from featdojo.tasks.estimators import ESTIMATORS
 from featdojo.tasks.handout import zipped
-from featdojo.tasks.spec import ESTIMATORS, Landmarks, Level, Limits, TaskSpec, parse_spec
+from featdojo.tasks.spec import Landmarks, Level, Limits, TaskSpec, parse_spec
 from featdojo.tasks.splits import load_data
 from featdojo.tasks.storage import Split, write_split
 

@@ -139,3 +139,11 @@ def test_every_what_if_uses_the_weights(kit, sandbox):
     [(_, curve)], [one] = part.curves, part.levels
     refitted = *curve.validation, part.fewer.trial.after, part.standardised.after, one.regions.score
     assert min(refitted) > 0.8
+
+
+def test_boosting_takes_gaps_but_no_empty_column(kit, sandbox):
+    task = written(kit, **TASKS["tricy_table"])
+    judge = Judge(task, load_data(task), sandbox)
+    code = "import numpy as np\nfeatures = lambda X: np.where(X < [0, {}, 0], np.nan, X)"
+    gappy, empty = (judge.evaluate(submission(code.format(share))) for share in (0.5, 1))
+    assert gappy.ok and "Column 1: NaN in every" in empty.message

@@ -38,6 +38,7 @@ def own_task(kit, settings=BASE, generator=GENERATOR):
         (BASE + "[points]\nzero = 0.9\nfull = 0.6", "higher than `points.zero`"),
         (BASE + "[points]\nzero = 0.9", "`points.full` is missing"),
         (BASE.replace("'b'", "'b', 'c'") + "metric = 'f1'", "f1 needs two classes"),
+        (BASE + "[limits]\nmetric = 'f1'", "Move it above the first section"),
         (BASE + "levels = 3", "levels"),
         (BASE + "x = " + "[" * 5000, "task.toml"),
         (BASE.replace("1", "2"), "from a newer featdojo"),

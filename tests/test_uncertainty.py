@@ -54,6 +54,12 @@ def test_perfect_and_constant_answers_get_intervals_around_their_scores(metric, 
     assert bool(columns.cautions(board)) == (groups is not None)
 
 
+def test_no_mistake_in_30_groups_leaves_room_for_a_group_that_goes_all_wrong():
+    y, groups = np.arange(3000) % 2, np.arange(3000) // 100
+    [interval] = Uncertainty(Population("accuracy").spec, y, groups).intervals([{"only": y}])
+    assert 0.85 < interval.low < 29 / 30 and interval.high == 1
+
+
 def test_a_lead_in_mean_error_gets_the_paired_t_interval():
     old = np.random.default_rng(0).uniform(2, 3, size=12)
     new = old + np.resize([0.2, -1], 12)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from made_tasks import GENERATOR, REFERENCE, STARTER, divided, make_task, slanted
+from made_tasks import GENERATOR, REFERENCE, SPLITS, STARTER, divided, make_task, slanted
 from support import SECRET, real_data
 
 from featdojo.authoring.outcome import verify_warning
@@ -355,6 +355,17 @@ def test_wrong_parameters_are_named_for_all_levels(verify):
 
 def test_a_limit_of_rows_that_nobody_can_keep(verify):
     assert any("allow_resample" in fault.remedy for fault in verify(limits={"rows": 9}).faults)
+
+
+def test_a_lead_that_rests_on_knowing_the_group_is_noise(verify):
+    """The last column names a group, and the group decides the label."""
+    X, _ = slanted(600)
+    groups = np.arange(600) // 20
+    X[:, 2] = np.random.default_rng(0).permutation(30)[groups]
+    whole = Split(X, groups % 2, groups)
+    splits = dict(zip(SPLITS, map(whole.take, np.split(np.arange(600), [360, 480])), strict=True))
+    report = verify(splits, {"solutions/reference.py": "def features(X): return X[:, 2]"})
+    assert report.status("noise") == "fault"
 
 
 def test_published_scores_may_be_a_little_off_but_no_more(verify):

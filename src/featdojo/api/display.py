@@ -10,6 +10,7 @@ from featdojo.errors import FeatdojoError
 from featdojo.evaluator.result import Result
 from featdojo.evaluator.submission import Submission
 from featdojo.practice.progress import against_landmarks, headline
+from featdojo.practice.statement import scoring_section
 from featdojo.tasks import Task
 from featdojo.text import printable
 
@@ -29,7 +30,7 @@ class Statement(Markdown):
     def of(cls, task: Task) -> Self:
         file = task.statement
         text = file.read_text("utf-8-sig", "replace") if file.is_file() else task.spec.title
-        statement = cls(text)
+        statement = cls(f"{text.rstrip()}\n\n{scoring_section(task, task.spec.landmarks)}\n")
         statement._folder = file.parent
         return statement
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from featdojo.tasks.spec import Problem
+from featdojo.tasks.metrics import Problem
 from featdojo.text import one_line
 
 DateOrder = Literal["day-first", "month-first", "year-first"]

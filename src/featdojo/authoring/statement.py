@@ -5,7 +5,7 @@ from string import Template
 
 from featdojo.authoring.target import Target
 from featdojo.authoring.writing import template
-from featdojo.tasks.spec import METRICS, TaskSpec
+from featdojo.tasks.spec import TaskSpec
 from featdojo.tasks.storage import Split
 from featdojo.text import one_line
 
@@ -23,14 +23,11 @@ def code(text: str) -> str:
 
 
 def statement(spec: TaskSpec, story: str, data: str) -> str:
-    metric = METRICS[spec.metric]
+    """Levels and metric are added from task.toml when it is shown, so they may still change."""
     return Template(template("statement.md")).substitute(
         title=plain(spec.title),
         story=story,
         data=data + (f"\n\nSource: {plain(spec.credit)}" if spec.credit else ""),
-        levels="\n".join(f"- `{level.name}`: `{level}`" for level in spec.levels),
-        metric=metric.label,
-        better="Higher" if metric.higher_is_better else "Lower",
     )
 
 

@@ -9,7 +9,7 @@ from featdojo.authoring.reading.grid import tidy
 from featdojo.authoring.reading.samples import Samples
 from featdojo.authoring.request import Remarks, counted, quoted, some
 from featdojo.errors import FeatdojoError
-from featdojo.tasks.spec import Problem
+from featdojo.tasks.metrics import Problem
 from featdojo.tasks.splits import Splits
 from featdojo.tasks.storage import Array, Split
 

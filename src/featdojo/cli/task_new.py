@@ -10,7 +10,7 @@ import click
 
 from featdojo.authoring.request import DateOrder, Request, counted, quoted, some
 from featdojo.cli.output import say
-from featdojo.tasks.spec import METRICS, Problem
+from featdojo.tasks.metrics import METRICS, Problem
 
 if TYPE_CHECKING:
     from featdojo.authoring.importing import Imported

@@ -15,7 +15,7 @@ from featdojo.evaluator import probes, resampling
 from featdojo.evaluator.advice import column_warnings
 from featdojo.evaluator.job import Job
 from featdojo.evaluator.loading import load
-from featdojo.evaluator.matrix import Matrix, align, check_shape, check_values
+from featdojo.evaluator.matrix import Matrix, align, check_shape, check_training, check_values
 from featdojo.evaluator.sandbox.launcher import Sandbox
 from featdojo.evaluator.sandbox.run import Run, Usage
 from featdojo.evaluator.verdict import Rejected, invalid
@@ -61,6 +61,7 @@ def extract(sandbox: Sandbox, job: Job, out: Extraction) -> None:
             _resample(sandbox, job, groups, out)
         resampling.check_rows(len(out.y), job.spec)
         for group in groups:
+            check_training(group.matrices["train"], group.levels)
             out.warnings += group.column_warnings()
         _scored_splits(run, job, groups, out)
 

@@ -28,7 +28,7 @@ from featdojo.evaluator.sandbox.processes import (
 from featdojo.evaluator.sandbox.scratch import remove_tree
 from featdojo.evaluator.threads import in_background, standing_aside
 from featdojo.tasks import Level
-from featdojo.tasks.spec import ESTIMATORS
+from featdojo.tasks.estimators import ESTIMATORS
 
 if TYPE_CHECKING:
     from featdojo.evaluator.models import Fit, Training

@@ -79,6 +79,15 @@ def check_values(matrix: Matrix, where: str, levels: Sequence[Level]) -> None:
         _refuse(matrix, np.isnan(values), "NaN", where, advice)
 
 
+def check_training(train: Matrix, levels: Sequence[Level]) -> None:
+    strict = [level.estimator for level in levels if not level.traits.takes_empty_columns]
+    if strict and len(empty := np.flatnonzero(np.isnan(train.values).all(axis=0))):
+        raise invalid(
+            f"{train.mention(empty)}: NaN in every training row, which {strict[0]} cannot take. "
+            "Check the formula, or leave it out."
+        )
+
+
 def _refuse(matrix: Matrix, faulty: Array, what: str, where: str, advice: str) -> None:
     if not faulty.any():
         return

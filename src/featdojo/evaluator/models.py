@@ -14,7 +14,7 @@ from featdojo.errors import FeatdojoError
 from featdojo.evaluator.predictions import pack
 from featdojo.evaluator.scoring import labels
 from featdojo.tasks import Level, TaskSpec
-from featdojo.tasks.spec import ESTIMATORS
+from featdojo.tasks.estimators import ESTIMATORS
 from featdojo.tasks.storage import Array
 
 LEVELS_AT_ONCE = 2  # each holds a copy of the matrix while it is fitted

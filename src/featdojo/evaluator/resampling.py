@@ -5,7 +5,7 @@ import numpy as np
 from featdojo.evaluator.sandbox.run import Run
 from featdojo.evaluator.verdict import invalid
 from featdojo.tasks import TaskSpec
-from featdojo.tasks.spec import ESTIMATORS
+from featdojo.tasks.estimators import ESTIMATORS
 from featdojo.tasks.storage import Array, Split
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from featdojo.evaluator.predictions import unpack
 from featdojo.evaluator.scoring import labels
 from featdojo.tasks import TaskSpec
-from featdojo.tasks.metrics import METRICS, Z_95, Total
+from featdojo.tasks.metrics import METRICS, Z_95, Spread, Total
 from featdojo.tasks.storage import Array
 
 RESAMPLES = 1000
@@ -46,15 +46,15 @@ class Uncertainty:
         """Of each entry's score."""
         predicted = self._stacked(entries)
         scores = self._scores(predicted, _whole)[:, 0]
-        ends = self._metric.interval(self._truth[0], scores, *_spread(self._without(predicted)))
+        ends = self._metric.interval(self._truth[0], scores, self._spread(self._without(predicted)))
         return [Interval(*pair) for pair in ends.T.round(12).tolist()]
 
     def difference(self, new: Predictions, old: Predictions) -> Interval:
         """Of the new score less the old. The luck that the two share drops out."""
         predicted = self._stacked([new, old])
         change = np.subtract(*self._scores(predicted, _whole)).item()
-        error, quantile = _spread(np.subtract(*self._without(predicted)))
-        reach = float(error * quantile)
+        spread = self._spread(np.subtract(*self._without(predicted)))
+        reach = float(spread.errors * spread.quantile)
         return Interval(round(change - reach, 12), round(change + reach, 12))
 
     def bootstrap(self, entries: Sequence[Predictions], seed: int = 0) -> Array:
@@ -86,6 +86,20 @@ class Uncertainty:
     def _without(self, predicted: Array) -> Array:
         """The jackknife: the scores without each row, or group, in turn."""
         return self._scores(predicted, lambda values: _whole(values) - self._by_unit(values))
+
+    def _spread(self, without: Array) -> Spread:
+        """From jackknife scores.
+
+        A standard error that rests on a few rows or groups is itself unsure, so 95% takes more
+        of them. The degrees of freedom are Satterthwaite's.
+        """
+        units = without.shape[-1]
+        squares = (without - without.mean(axis=-1, keepdims=True)) ** 2
+        total = squares.sum(axis=-1, keepdims=True)
+        shares = squares / np.where(total > 0, total, 1)
+        freedom = 2 / np.maximum(units * shares.var(axis=-1), 2 / max(1, units - 1))
+        errors = np.sqrt(total[..., 0] * (units - 1) / units)
+        return Spread(errors, _student(freedom), self._truth.shape[-1] / units)
 
     def _drawn(self, truth: Array, predicted: Array, rng: np.random.Generator) -> Array:
         """Scores by entry, level and resample."""
@@ -129,19 +143,6 @@ def _student(freedom: Array | float) -> Array:
 
 def _whole(values: Array) -> Array:
     return np.asarray(values.sum(axis=-1, keepdims=True))
-
-
-def _spread(without: Array) -> tuple[Array, Array]:
-    """From jackknife scores: the standard error, and how many of them make 95%.
-
-    An error that rests on a few rows or groups is itself unsure, so it takes more (Satterthwaite).
-    """
-    units = without.shape[-1]
-    squares = (without - without.mean(axis=-1, keepdims=True)) ** 2
-    total = squares.sum(axis=-1, keepdims=True)
-    shares = squares / np.where(total > 0, total, 1)
-    freedom = 2 / np.maximum(units * shares.var(axis=-1), 2 / max(1, units - 1))
-    return np.sqrt(total[..., 0] * (units - 1) / units), _student(freedom)
 
 
 def _draw(counts: Array, rng: np.random.Generator) -> Array:

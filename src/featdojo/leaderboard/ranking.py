@@ -16,7 +16,9 @@ from featdojo.evaluator.result import Result
 from featdojo.leaderboard.flags import Flag
 from featdojo.leaderboard.standings import BASELINE, TaskResults
 from featdojo.tasks import Task, TaskSpec, load_task
-from featdojo.tasks.spec import ESTIMATORS, METRICS, Count
+from featdojo.tasks.estimators import ESTIMATORS
+from featdojo.tasks.metrics import METRICS
+from featdojo.tasks.spec import Count
 
 KIND = "featdojo ranking"
 FORMAT = 2  # a ranking of format 1 has neither `groups` nor `own_sample`

@@ -14,11 +14,11 @@ MAX_NAMES = 30
 def full_statement(story: str, task: Task, name: str, data: TaskData, landmarks: Landmarks) -> str:
     """As Markdown. `name` stands for the task in commands."""
     story = story.replace("\r\n", "\n").strip() or f"# {_text(task.spec.title)}"
-    parts = [story, _scoring(task, landmarks), _workspace(task, name, data)]
+    parts = [story, scoring_section(task, landmarks), _workspace(task, name, data)]
     return "\n\n".join(parts) + "\n"
 
 
-def _scoring(task: Task, landmarks: Landmarks) -> str:
+def scoring_section(task: Task, landmarks: Landmarks | None) -> str:
     metric, text, limits = task.metric, task.metric.text, task.limits
     lines = ["## Levels, landmarks and limits", "", "| Level | Model | Weight |", "|---|---|---|"]
     for level in task.levels:
@@ -29,13 +29,15 @@ def _scoring(task: Task, landmarks: Landmarks) -> str:
         f"Your score is the weighted mean of the levels' {metric.label}. "
         f"{metric.better.capitalize()} is better. {metric.meaning}",
         "",
-        f"- The starter scores **{text(landmarks.baseline)}** on validation. That is the baseline.",
     ]
-    if landmarks.reference is not None:
+    if landmarks:
+        baseline = text(landmarks.baseline)
+        lines.append(f"- The starter scores **{baseline}** on validation. That is the baseline.")
+    if landmarks and landmarks.reference is not None:
         lines.append(f"- The reference solution scores **{text(landmarks.reference)}**.")
     if fixed := task.spec.points:
         lines.append(f"- Points run from 0 at {text(fixed.zero)} to 100 at {text(fixed.full)}.")
-    elif landmarks.reference is not None:
+    elif task.spec.scale(landmarks):
         lines[-1] += " Points run from 0 at the baseline to 100 at the reference."
     lines.append(
         f"- Limits: {limits.seconds:g} seconds, {limits.memory_mib:,} MiB of memory, "

@@ -18,6 +18,7 @@ class Estimator:
     family: Family
     problem: Problem = "classification"
     takes_nan: bool = False
+    takes_empty_columns: bool = True  # that are NaN in every training row
     takes_weights: bool = True
     casts_to_float32: bool = False
     minds_scale: bool = True  # a column's unit changes the answers
@@ -41,13 +42,14 @@ def _both(stem: str, classifier: Estimator) -> dict[str, Estimator]:
 
 _CUTS: dict[str, Any] = {"takes_nan": True, "minds_scale": False, "is_random": True}
 _TREE = Estimator("sklearn.tree", "tree", casts_to_float32=True, **_CUTS)
+_BOOSTING = Estimator("sklearn.ensemble", "boosting", takes_empty_columns=False, **_CUTS)
 _LINEAR = Estimator("sklearn.linear_model", "linear", random_solvers=("sag", "saga", "liblinear"))
 _NEAR = Estimator("sklearn.neighbors", "neighbours", takes_weights=False, is_quadratic=True)
 
 ESTIMATORS = {
     **_both("DecisionTree", _TREE),
     **_both("RandomForest", replace(_TREE, module="sklearn.ensemble", family="forest")),
-    **_both("HistGradientBoosting", Estimator("sklearn.ensemble", "boosting", **_CUTS)),
+    **_both("HistGradientBoosting", _BOOSTING),
     "LogisticRegression": _LINEAR,
     "LinearRegression": replace(_LINEAR, problem="regression", minds_scale=False),
     "Ridge": replace(_LINEAR, problem="regression"),

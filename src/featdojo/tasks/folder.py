@@ -11,7 +11,8 @@ from pathlib import Path
 import msgspec
 
 from featdojo.errors import FeatdojoError, did_you_mean
-from featdojo.tasks.spec import DIFFICULTIES, METRICS, Level, Limits, Metric, TaskSpec, parse_spec
+from featdojo.tasks.metrics import METRICS, Metric
+from featdojo.tasks.spec import DIFFICULTIES, Level, Limits, TaskSpec, parse_spec
 
 HANDOUT_SUFFIX = ".featdojo"
 

@@ -1,7 +1,7 @@
 """Checks a TOML table against the struct that it is to become, key by key."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 import msgspec
@@ -12,33 +12,41 @@ from featdojo.text import one_line
 
 MAX_SHOWN = 40
 
+Keys = Container[str]
+
 
 def key_faults(
-    table: dict[str, Any], kind: type[Struct], prefix: str = "", place: str = ""
+    table: dict[str, Any], kind: type[Struct], prefix: str = "", place: str = "", outer: Keys = ()
 ) -> Iterator[str]:
     """Unknown and missing keys, and wrong values. In the table, the last two become None."""
     fields = {field.name: field for field in msgspec.structs.fields(kind)}
     for key in table:
         if key not in fields:
             under = f" under [{prefix[:-1]}]" if prefix else place
-            yield f"unknown key {shown(key)}{under}.{did_you_mean(key, fields)}"
+            advice = (
+                " Move it above the first section." if key in outer else did_you_mean(key, fields)
+            )
+            yield f"unknown key {shown(key)}{under}.{advice}"
     for key, field in fields.items():
         name = f"`{prefix}{key}`{place}"
         if key in table:
-            yield from _value_faults(table, key, field.type, name)
+            yield from _value_faults(table, key, field.type, name, fields)
         elif field.required:
             table[key] = None
             yield f"{name} is missing. It must be {_wanted(_without_none(field.type), key)}."
 
 
-def _value_faults(table: dict[str, Any], key: str, annotation: Any, name: str) -> Iterator[str]:
+def _value_faults(
+    table: dict[str, Any], key: str, annotation: Any, name: str, keys: Keys
+) -> Iterator[str]:
     kind, value = _without_none(annotation), table[key]
     match kind, value:
         case inspect.StructType(section), dict():
-            yield from key_faults(value, section, prefix=f"{key}.")
+            yield from key_faults(value, section, prefix=f"{key}.", outer=keys)
         case inspect.VarTupleType(inspect.StructType(section)), list() if _are_tables(value):
             for number, item in enumerate(value, 1):
-                yield from key_faults(item, section, place=f" under [[{key}]] number {number}")
+                place = f" under [[{key}]] number {number}"
+                yield from key_faults(item, section, place=place, outer=keys)
         case _:
             try:
                 msgspec.convert(value, annotation)

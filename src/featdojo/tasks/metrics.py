@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from featdojo.tasks.points import points_between
 from featdojo.text import score_text
@@ -21,6 +21,14 @@ Z_95 = 1.959964
 Problem = Literal["classification", "regression"]
 # Adds up a value of each row (the last axis) over each of many resamples (the new last axis).
 Total = Callable[["Array"], "Array"]
+
+
+class Spread(NamedTuple):
+    """How unsure some scores are."""
+
+    errors: Array  # standard errors
+    quantile: Array | float = Z_95  # how many of them make 95%
+    group_size: float = 1  # rows that may all go wrong together
 
 
 class Metric(ABC):
@@ -47,8 +55,8 @@ class Metric(ABC):
         """The score on `truth` of a good guess that ignores the features, given training labels."""
 
     @abstractmethod
-    def interval(self, truth: Array, scores: Array, errors: Array, quantile: Array) -> Array:
-        """The lower and upper ends, `quantile` standard errors away on a scale that suits."""
+    def interval(self, truth: Array, scores: Array, spread: Spread) -> Array:
+        """The lower and upper ends, on a scale that suits the metric."""
 
     def bootstrap_interval(self, truth: Array, scores: Array, resampled: Array) -> Array | None:
         """The ends on a board of ungrouped rows, where saved boards tie the metric to a method."""
@@ -86,17 +94,18 @@ class Rate(Metric):
         """About what the first mistake costs, given the size of each class that occurs."""
         return float((1 / counts).sum() / len(counts) ** 2)
 
-    def interval(self, truth: Array, scores: Array, errors: Array, quantile: Array) -> Array:
+    def interval(self, truth: Array, scores: Array, spread: Spread) -> Array:
         """Wilson's interval, at the sample size that gives this standard error.
 
         Resampling cannot draw mistakes that it has not seen, so it is too sure of a score near 1.
         """
         import numpy as np
 
-        flawless = np.full(scores.shape, self.one_mistake(np.unique(truth, return_counts=True)[1]))
-        spread = scores * (1 - scores)
-        pull = quantile**2 * np.divide(errors**2, spread, out=flawless, where=spread > 0)
-        reach = np.sqrt(pull * spread + pull**2 / 4)
+        mistake = self.one_mistake(np.unique(truth, return_counts=True)[1]) * spread.group_size
+        variance, flawless = scores * (1 - scores), np.full(scores.shape, mistake)
+        pull = np.divide(spread.errors**2, variance, out=flawless, where=variance > 0)
+        pull *= spread.quantile**2
+        reach = np.sqrt(pull * variance + pull**2 / 4)
         return np.asarray((scores + pull / 2 + np.array([-reach, reach])) / (1 + pull))
 
     def tolerance(self, score: float, share: float) -> float:
@@ -146,7 +155,7 @@ class BalancedAccuracy(Rate):
         import numpy as np
 
         low, high = middle(resampled)
-        lower, upper = self.interval(truth, scores, resampled.std(axis=-1), np.array(Z_95))
+        lower, upper = self.interval(truth, scores, Spread(resampled.std(axis=-1)))
         return np.array([np.minimum(low, lower), np.maximum(high, upper)])
 
 
@@ -217,11 +226,11 @@ class Error(Metric):
 
     problem, higher_is_better, perfect, worst = "regression", False, 0.0, math.inf
 
-    def interval(self, truth: Array, scores: Array, errors: Array, quantile: Array) -> Array:
-        """On the scale of 1 / score, since a sample that lacks the rare large errors looks sure."""
+    def interval(self, truth: Array, scores: Array, spread: Spread) -> Array:
+        """It reaches further up, since a sample that lacks the rare large errors looks sure."""
         import numpy as np
 
-        reach = quantile * np.divide(errors, scores, out=np.zeros(scores.shape), where=scores > 0)
+        reach = spread.quantile * spread.errors / np.where(scores > 0, scores, 1)
         return np.asarray(scores * np.array([1 / (1 + reach), 1 + reach + reach**2]))
 
     def tolerance(self, score: float, share: float) -> float:

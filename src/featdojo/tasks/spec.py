@@ -12,12 +12,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from featdojo.errors import FeatdojoError, did_you_mean
-from featdojo.tasks.estimators import ESTIMATORS as ESTIMATORS
-from featdojo.tasks.estimators import Estimator, parameter_faults
+from featdojo.tasks.estimators import ESTIMATORS, Estimator, parameter_faults
 from featdojo.tasks.keys import key_faults, shown
-from featdojo.tasks.metrics import METRICS as METRICS
-from featdojo.tasks.metrics import Metric as Metric
-from featdojo.tasks.metrics import Problem as Problem
+from featdojo.tasks.metrics import METRICS, Metric, Problem
 from featdojo.text import listed
 
 FORMAT = 1

@@ -16,6 +16,7 @@ from featdojo.errors import did_you_mean
 from featdojo.tasks import Task
 from featdojo.tasks.splits import Splits
 from featdojo.tasks.storage import Array, Split
+from featdojo.text import score_text
 
 THRESHOLD = 0.98
 DEPTH = 4
@@ -44,7 +45,7 @@ def check_giveaways(task: Task, splits: Splits) -> Iterator[Finding]:
             yield Finding(
                 "giveaway",
                 f'Column "{name}" gives {target} away: from it alone, a small tree reaches '
-                f"{score:.4f} ({measure}) on {held_out:,} held-out rows."
+                f"{score_text(score)} ({measure}) on {held_out:,} held-out rows."
                 + ("" if certain else " With so few, that may be luck."),
                 how_to_mend([name]),
                 columns=(name,),
