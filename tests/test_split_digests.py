@@ -74,6 +74,7 @@ READERS = {
     "pandas": "__import__('pandas').read_parquet(FOLDER / 'n.parquet').n[0]",
     "Arrow": "__import__('pyarrow.parquet').parquet.read_table(FOLDER / 'n.parquet')[0][0].as_py()",
     "import": "sys.path.insert(0, str(FOLDER)) or __import__('authors_own').N",
+    "package": "sys.path.insert(0, str(FOLDER)) or __import__('lib', fromlist=['own']).own.N",
 }
 
 
@@ -84,7 +85,9 @@ def test_a_generator_sees_a_change_to_a_file_outside_its_folder(tmp_path, reader
     task = make_task(tmp_path / "task", files={"generator.py": generator})
     for n in (1, 2):
         (tmp_path / "n.txt").write_text(str(n))
-        (tmp_path / "authors_own.py").write_text(f"N = {n}")
+        (tmp_path / "lib").mkdir(exist_ok=True)
+        for module in ("authors_own.py", "lib/own.py"):
+            (tmp_path / module).write_text(f"N = {n}")
         pq.write_table(pa.table({"n": [n]}), tmp_path / "n.parquet")
         data = load_data(task, SECRET)
         assert {int(s.X.min()) for s in (*data.splits.values(), data.public.train)} == {n}

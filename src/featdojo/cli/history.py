@@ -60,7 +60,7 @@ class _Listing:
         """Those on today's data. Code comes back by its number without that being loaded."""
         if not self.runs:
             return set()
-        return set(kept.comparable(self.runs, *kept.current_versions(self.task)))
+        return set(kept.on_current_data(self.task, self.runs))
 
     @cached_property
     def best(self) -> kept.Attempt | None:

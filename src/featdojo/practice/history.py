@@ -4,7 +4,7 @@ import hashlib
 import io
 import sqlite3
 import tokenize
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -39,11 +39,19 @@ def task_version(task: Task, data_digest: str) -> str:
     return hashlib.sha256(settings).hexdigest()[:16]
 
 
-def current_versions(task: Task) -> list[str]:
+def _current_versions(task: Task) -> Iterator[str]:
     """The task's version as it is now, followed by what earlier releases called the same one."""
     from featdojo.tasks.splits import load_data
 
-    return [task_version(task, digest) for digest in load_data(task).known_digests()]
+    return (task_version(task, digest) for digest in load_data(task).known_digests())
+
+
+def on_current_data(task: Task, runs: list[Attempt]) -> list[Attempt]:
+    """The runs that have a score on the task as it is now. This loads its data."""
+    versions = _current_versions(task)
+    current = next(versions)
+    older = versions if any(run.task_version != current for run in runs) else ()
+    return comparable(runs, current, *older)
 
 
 def record(task: Task, submission: "Submission", result: Result) -> Attempt | None:
@@ -85,8 +93,8 @@ def _older_names(task: Task, version: str) -> list[str]:
     stored = {run.task_version for run in attempts(task)}
     if not stored or version in stored:
         return []
-    current, *older = current_versions(task)
-    return older if current == version else []
+    versions = _current_versions(task)
+    return list(versions) if next(versions) == version else []
 
 
 def attempts(task: Task) -> list[Attempt]:

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import io
+import re
 import sys
 import sysconfig
 import traceback
@@ -78,12 +79,20 @@ def _own_modules_afresh() -> Iterator[None]:
     try:
         yield
     finally:
+        for name in [name for name in sys.modules.keys() - known if _is_own(sys.modules[name])]:
+            del sys.modules[name]
         sys.path[:], sys.dont_write_bytecode = search, no_bytecode
-        installed = (sysconfig.get_path("stdlib"), str(Path(home.__file__).parent))
-        for name in sys.modules.keys() - known:
-            file = str(getattr(sys.modules[name], "__dict__", {}).get("__file__"))
-            if file.endswith(".py") and "-packages" not in file and not file.startswith(installed):
-                del sys.modules[name]
+
+
+def _is_own(module: object) -> bool:
+    """Python source, or a folder of it, that is neither installed nor the kit's."""
+    spec = getattr(module, "__dict__", {}).get("__spec__")
+    if not spec or (spec.origin and not spec.origin.endswith(".py")):
+        return False
+    place = spec.origin or next(iter(spec.submodule_search_locations or ()), "")
+    libraries = (sysconfig.get_path("stdlib"), str(Path(home.__file__).parent))
+    is_installed = place.startswith(libraries) or re.search("(site|dist)-packages", place)
+    return bool(place) and not is_installed
 
 
 @contextlib.contextmanager

@@ -1,6 +1,7 @@
 """A table's content as arrays to hash, whichever version of pandas holds it."""
 
 import datetime
+import functools
 import itertools
 from collections.abc import Iterator
 from typing import Any
@@ -28,10 +29,15 @@ def table_parts(table: pd.DataFrame) -> Iterator[Part]:
     yield str(table.shape)
     for name, column in table.items():
         yield ascii(str(name))
-        values = pa.array(column, from_pandas=True)
-        is_number = pa.types.is_primitive(values.type) and column.dtype.kind in "biuf"
+        is_number = column.dtype.kind in "biuf"
         yield str(column.dtype) if is_number else ""  # Int64 is not int64
-        yield from _column_parts(pa.chunked_array(values).combine_chunks())
+        if is_number and isinstance(column.dtype, np.dtype):  # as Arrow gives them, but quicker
+            numbers = column.to_numpy()
+            yield (missing := np.isnan(numbers))
+            yield "" if missing.all() else numbers[~missing]
+        else:
+            values = pa.chunked_array(pa.array(column, from_pandas=True))
+            yield from _column_parts(values.combine_chunks())
 
 
 def _column_parts(column: Any) -> Iterator[Part]:
@@ -65,12 +71,17 @@ def earlier_table_parts(table: pd.DataFrame) -> Iterator[list[Part]]:
     A generator's times are nanoseconds in pandas 2 and coarser in pandas 3, and from
     3.1 on, -0.0 is hashed as 0.0.
     """
-    for unit, signed in itertools.product((None, "ns", "us", "ms"), (True, False)):
+    has_times = any(dtype.kind in "mM" for dtype in table.dtypes)
+
+    @functools.cache
+    def variants(unit: str | None, signed: bool) -> list[list[Part]]:
         columns = [(name, _in_unit(column, unit)) for name, column in table.items()]
         bits = {at: _as_bits(column, signed) for at, (_, column) in enumerate(columns)}
         rows = pd.util.hash_pandas_object(pd.DataFrame(bits), index=False).to_numpy()
-        for version in (2, 3):
-            yield [repr([(name, _type_name(column, version)) for name, column in columns]), rows]
+        return [[repr([(n, _type_name(c, pandas)) for n, c in columns]), rows] for pandas in (2, 3)]
+
+    for unit, signed in itertools.product((None, "ns", "us", "ms"), (True, False)):
+        yield from variants(unit if has_times else None, signed)
 
 
 def _in_unit(column: pd.Series, unit: str | None) -> pd.Series:
