@@ -56,7 +56,7 @@ def sections(kind, values):
     return st.dictionaries(st.sampled_from(kind.__struct_fields__), values, max_size=4)
 
 
-WORDS = st.sampled_from(["a", "b", "", "regression", "rmse", *ESTIMATORS])
+WORDS = st.sampled_from(["a", "b", "", "regression", "rmse", "f1", "solver", *ESTIMATORS])
 SCALARS = WORDS | st.integers() | st.floats() | st.booleans() | st.dates()
 VALUES = SCALARS | st.lists(SCALARS, max_size=3) | st.dictionaries(WORDS, SCALARS, max_size=2)
 PARTS = sections(Limits, SCALARS) | sections(Landmarks, SCALARS) | st.lists(sections(Level, VALUES))

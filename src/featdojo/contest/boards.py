@@ -107,6 +107,7 @@ def _task_results(
         results=results(chosen),
         groups=None if frozen.groups is None else frozen.groups[rows],
         own_sample=frozen.own_sample,
+        percentile_intervals=contest.settings.format == 1,
     )
 
 
@@ -158,6 +159,7 @@ def rankings(contest: Contest) -> list[Ranking]:
                 flags=[flag for task, flag in found if task == part.name],
                 groups=None if part.groups is None else pack(part.groups),
                 own_sample=part.own_sample,
+                percentile_intervals=part.percentile_intervals,
             )
             for part in _board(contest, records, "private").tasks
         ]

@@ -45,7 +45,7 @@ class Uncertainty:
     def intervals(self, entries: Sequence[Predictions]) -> list[Interval]:
         """Of each entry's score."""
         predicted = self._stacked(entries)
-        scores = self._scores(predicted, _whole)[:, 0]
+        scores = self._scores(predicted, _whole)[:, 0].round(12)
         ends = self._metric.interval(self._truth[0], scores, self._spread(self._without(predicted)))
         return [Interval(*pair) for pair in ends.T.round(12).tolist()]
 

@@ -80,10 +80,9 @@ def _resample(part: TaskResults, at: int, lines: list[Standing]) -> _Resampled:
 
 def _score_intervals(part: TaskResults, lines: list[Standing], resampled: Array) -> Array:
     """The lower ends and the upper ends, on a board of one task."""
-    if part.groups is None:
+    if part.percentile_intervals:
         scores = np.array([line.scores[0] for line in lines]).round(12)
-        if (ends := part.metric.bootstrap_interval(part.y, scores, resampled)) is not None:
-            return ends
+        return part.metric.percentile_interval(part.y, scores, resampled)
     uncertainty = Uncertainty(part.spec, part.y, part.groups)
     blocks = _blocks(part, [result for line in lines for result in line.results if result])
     return np.vstack([uncertainty.intervals(block) for block in blocks]).T

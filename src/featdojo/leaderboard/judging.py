@@ -61,6 +61,7 @@ def judge_entries(
         flags=find_flags(task, entries, bundled),
         groups=None if groups is None else pack(groups),
         own_sample=judge.data.published is not None,
+        percentile_intervals=False,
     )
 
 

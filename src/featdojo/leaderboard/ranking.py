@@ -40,6 +40,7 @@ class Ranking(Struct, frozen=True):
     select: Annotated[int, Meta(gt=0)] | None = None
     groups: bytes | None = None  # of the test rows, packed likewise
     own_sample: bool = False  # the secret drew train and validation too
+    percentile_intervals: bool = True  # only in format 1, whose boards keep their figures
 
     def task_results(self) -> TaskResults:
         return TaskResults(
@@ -52,6 +53,7 @@ class Ranking(Struct, frozen=True):
             results={judged.name: judged.result for judged in self.entries},
             groups=None if self.groups is None else unpack(self.groups),
             own_sample=self.own_sample,
+            percentile_intervals=self.percentile_intervals,
         )
 
 

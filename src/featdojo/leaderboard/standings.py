@@ -38,6 +38,7 @@ class TaskResults:
     results: Mapping[str, Result]  # each contestant's counted result
     groups: "Array | None" = None  # of the test rows, if they come in groups
     own_sample: bool = False  # the judge drew a train and validation that no contestant holds
+    percentile_intervals: bool = False  # as rankings and contests of format 1 have always shown
 
     @property
     def metric(self) -> Metric:

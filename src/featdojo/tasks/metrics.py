@@ -58,9 +58,9 @@ class Metric(ABC):
     def interval(self, truth: Array, scores: Array, spread: Spread) -> Array:
         """The lower and upper ends, on a scale that suits the metric."""
 
-    def bootstrap_interval(self, truth: Array, scores: Array, resampled: Array) -> Array | None:
-        """The ends on a board of ungrouped rows, where saved boards tie the metric to a method."""
-        return None
+    def percentile_interval(self, truth: Array, scores: Array, resampled: Array) -> Array:
+        """The ends that boards of format 1 show."""
+        return middle(resampled)
 
     @abstractmethod
     def tolerance(self, score: float, share: float) -> float:
@@ -108,6 +108,13 @@ class Rate(Metric):
         reach = np.sqrt(pull * variance + pull**2 / 4)
         return np.asarray((scores + pull / 2 + np.array([-reach, reach])) / (1 + pull))
 
+    def percentile_interval(self, truth: Array, scores: Array, resampled: Array) -> Array:
+        import numpy as np
+
+        low, high = middle(resampled)
+        lower, upper = self.interval(truth, scores, Spread(resampled.std(axis=-1)))
+        return np.array([np.minimum(low, lower), np.maximum(high, upper)])
+
     def tolerance(self, score: float, share: float) -> float:
         return share
 
@@ -150,13 +157,6 @@ class BalancedAccuracy(Rate):
 
     def chance(self, truth: Array, train: Array) -> float:
         return 1 / len(_classes(truth))
-
-    def bootstrap_interval(self, truth: Array, scores: Array, resampled: Array) -> Array:
-        import numpy as np
-
-        low, high = middle(resampled)
-        lower, upper = self.interval(truth, scores, Spread(resampled.std(axis=-1)))
-        return np.array([np.minimum(low, lower), np.maximum(high, upper)])
 
 
 class RocAuc(BalancedAccuracy):
@@ -254,9 +254,6 @@ class Rmse(Error):
 
     def chance(self, truth: Array, train: Array) -> float:
         return float(((truth - train.mean(dtype=float)) ** 2).mean() ** 0.5)
-
-    def bootstrap_interval(self, truth: Array, scores: Array, resampled: Array) -> Array:
-        return middle(resampled)
 
 
 class Mae(Error):

@@ -14,7 +14,8 @@ def joined(splits: Iterable[Split]) -> Split:
     parts = list(splits)
     inputs = [part.X for part in parts]
     X = pd.concat(inputs, ignore_index=True) if parts[0].is_table else np.concatenate(inputs)
-    groups = [part.groups for part in parts if part.groups is not None]
+    # Each split numbers its own groups.
+    groups = [p.groups * len(parts) + at for at, p in enumerate(parts) if p.groups is not None]
     y = np.concatenate([part.y for part in parts])
     return Split(X, y, np.concatenate(groups) if len(groups) == len(parts) else None)
 
