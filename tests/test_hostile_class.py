@@ -63,7 +63,8 @@ def test_every_kind_of_entry_in_one_run(kit, temp):
     honest = [kit.write(f"class/{name}.py", ENTRIES[name][1]) for name in ("honest", "raw")]
     alone = {e["name"]: e["score"] for e in kit.json("rank", task, *honest, env=env)["entries"]}
     shutil.rmtree(kit.folder / "home" / "cache" / "results")
-    labels = next((kit.folder / "home" / "cache" / "data").iterdir())
+    labels = kit.folder / "home" / "secret" / "key"  # which draws them
+    assert labels.is_file()
     for name, (_, code) in ENTRIES.items():
         paths = f"LABELS, NEIGHBOUR = {str(labels)!r}, {str(honest[0])!r}\n"
         kit.write(f"class/{name}.py", paths + code if name.startswith("reads") else code)
