@@ -8,6 +8,7 @@ import subprocess
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import psutil
 import pytest
 from support import make_judge, submission, wait_until
@@ -63,8 +64,8 @@ def test_every_kind_of_entry_in_one_run(kit, temp):
     honest = [kit.write(f"class/{name}.py", ENTRIES[name][1]) for name in ("honest", "raw")]
     alone = {e["name"]: e["score"] for e in kit.json("rank", task, *honest, env=env)["entries"]}
     shutil.rmtree(kit.folder / "home" / "cache" / "results")
-    labels = kit.folder / "home" / "secret" / "key"  # which draws them
-    assert labels.is_file()
+    labels = task / "labels.npy"
+    np.save(labels, [0, 1])
     for name, (_, code) in ENTRIES.items():
         paths = f"LABELS, NEIGHBOUR = {str(labels)!r}, {str(honest[0])!r}\n"
         kit.write(f"class/{name}.py", paths + code if name.startswith("reads") else code)
