@@ -21,7 +21,18 @@ from benchmarks.lab import CORES, Lab
 
 TOPICS = [
     *("judging", "fixed_cost", "large_class", "growth", "memory", "startup", "commands"),
-    *("edit_loop", "explain", "api", "boards", "flags", "static", "contest", "pages", "load"),
+    *(
+        "edit_loop",
+        "notebooks",
+        "explain",
+        "api",
+        "boards",
+        "flags",
+        "static",
+        "contest",
+        "pages",
+        "load",
+    ),
     *("importing", "features"),
 ]
 LIBRARIES = ("featdojo", "numpy", "pandas", "scikit-learn", "flask", "waitress")

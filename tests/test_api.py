@@ -1,5 +1,6 @@
 """The Python API: in this process, in a script, and in a real Jupyter kernel."""
 
+import copy
 import functools
 import json
 import os
@@ -11,21 +12,27 @@ import time
 from collections import defaultdict, namedtuple
 from dataclasses import dataclass
 
+import msgspec
 import nbformat
 import numpy as np
 import psutil
 import pytest
+from contest_support import serving
 from nbclient import NotebookClient
+from notebook_support import checked
 from playwright.sync_api import sync_playwright
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.tree import DecisionTreeClassifier
 from support import launch_chromium
 
 import featdojo
 from featdojo import pages
+from featdojo.contest import submissions
 from featdojo.errors import FeatdojoError
+from featdojo.evaluator.submission import Submission
 from featdojo.practice import hints
 from featdojo.tasks import load_task
 
@@ -118,50 +125,49 @@ LIVE = {
 }
 
 
+def judged_matrix(task, run):
+    return checked(task._judge, run.submission)[1]
+
+
 @pytest.mark.parametrize("name", LIVE)
-def test_the_judged_code_is_the_live_function(task, name):
-    run, X = task.score(LIVE[name]), task.X_train[:9]
+def test_the_judged_function_is_the_live_one(task, name):
+    run, live = task.score(LIVE[name]), copy.deepcopy(LIVE[name])
     assert run.ok or name == "generator", run.message
-    names = {"__name__": __name__}
-    exec(run.code, names)
-    judged, live = (
-        getattr(f, "fit_transform", f) for f in (names[run.submission.entry], LIVE[name])
-    )
-    assert judged(X).tolist() == live(X).tolist(), run.code
+    if name == "pipeline":
+        live = live.fit(task.X_train).transform
+    if run.ok:
+        assert np.allclose(judged_matrix(task, run), live(task.X_val), rtol=1e-12)
 
 
 def test_local_functions_share_what_they_enclose(task):
-    state, mean = {"mean": 0}, 0
+    state, shift = {"scale": [1]}, 0
+    scale = state["scale"]
 
     def fit(X):
-        state["mean"] = 1 / 0
+        nonlocal shift
+        state["scale"][0], shift = 3, 2
 
-    def features(X):
-        return X - state["mean"]
-
-    def counting(X):
-        nonlocal mean
-        mean += 1
-        return X
-
-    run = task.score(features)
-    assert "ZeroDivisionError" in run.message and run.code.count("'mean': 0") == 1
-    assert "`mean` is nonlocal" in task.score(counting).message
+    run = task.score(lambda X: X * scale[0] + shift)
+    assert judged_matrix(task, run) == (task.X_val * 3 + 2).tolist()
 
 
-def test_what_is_one_object_or_one_memory_stays_so(task):
-    stats, ours = np.zeros((2, 2)), {"scale": [1]}
-    low, theirs = stats[1, ::-1], [ours["scale"]]
+def test_the_cache_tells_live_functions_apart(task):
+    scores = [task.score(lambda X, k=k: X @ [1, k]) for k in (0, -1, 0)]
+    assert [run.score for run in scores] == [scores[0].score, 1.0, scores[0].score]
+    assert scores[0].score < 1 and scores[2].result.cached
 
-    def fit(X):
-        stats[1], ours["scale"][0] = (5, 7), 3
 
-    def features(X):
-        return X * theirs[0][0] + low
+def test_labels_do_not_come_along_unnoticed(task):
+    y, tree = task.y_val, DecisionTreeClassifier().fit(task.X_train, task.y_train)
+    for features in (lambda X: np.resize(y, len(X)), lambda X: np.resize(task.y_val, len(X))):
+        assert task.score(features).verdict == "invalid"
+    assert "would not get this score" in task.score(lambda X: tree.predict(X)).warnings[0]
+    assert task.score(lambda X: X - task.X_train.mean()).ok
 
-    exec(task.score(features).code, judged := {})
-    judged["fit"](None)
-    assert judged["features"](np.ones(2)).tolist() == [10, 8]
+
+def test_no_file_or_stored_entry_can_hold_a_pickle(task):
+    stored = json.loads(msgspec.json.encode(task.score(lambda X: X).submission))
+    assert stored["pickled"] and not hasattr(msgspec.convert(stored, Submission), "pickled")
 
 
 def test_a_training_helper_named_fit_is_left_out(task):
@@ -178,7 +184,9 @@ def test_wrong_calls_say_what_to_write(task):
         task.score("nowhere.py")
     with pytest.raises(FeatdojoError, match="factory"):
         featdojo.load("factroy")
-    assert "cannot be found" in task.score(eval("lambda X: X + 41")).message
+    lock = threading.Lock()
+    assert "cannot be sent" in task.score(lambda X: lock and X).message
+    assert task.score(eval("lambda X: X + 41")).ok
 
 
 def test_display_keeps_text_as_text(task):
@@ -283,6 +291,12 @@ def kernel(request, tmp_path, monkeypatch):
         yield kernel
 
 
+def recovered(kit):
+    """The result of the last run's code, as the history gives it back."""
+    run = kit.json("history", "diagonal", "--recover", "last")
+    return kit.json("score", "diagonal", run["path"], "--entry", run["entry"])
+
+
 def test_a_session_in_a_real_kernel(kernel, kit):
     kernel.run("%%time\ndef features(X):\n    return np.c_[X[:, 0] + K * X[:, 1]]\nK = 1")
     kernel.run("K = -1")
@@ -296,7 +310,9 @@ def test_a_session_in_a_real_kernel(kernel, kit):
     sweep = kernel.run("for K in (0, -1): print(task.score(features).score)")
     kernel.run("mean = task.X_train.mean(axis=0)\ndef centred(X): return X - mean")
     assert float(sweep.text.split()[-1]) == first["score"]
-    assert "global mean" in kernel.result("task.score(centred)")["message"]
+    assert recovered(kit)["score"] == first["score"]
+    centred = kernel.result("task.score(centred)")
+    assert centred["warnings"] == [] and recovered(kit)["levels"] == centred["levels"] != {}
 
     kernel.run("def slow(X):\n    while True: pass")
     pid = kernel.client.km.provisioner.pid
@@ -343,8 +359,10 @@ def test_state_and_explanations_in_a_real_kernel(kernel, kit):
         def features(X):
             return pca.transform(X) @ W[:, :3]
     """)
-    kernel.run("pca.fit(task.X_train)")
-    assert "cell [3], line 1" in kernel.result()["message"]
+    assert "cell [2], line 5" in kernel.result()["message"]
+    kernel.run("pca.fit(task.X_train[task.y_train == 1])")
+    refused = kernel.result()
+    assert refused["verdict"] == "invalid" and "cell [4], line 1" in refused["message"]
     kernel.run("def fit(X):\n    pca.fit(X)")
     live = kernel.result()
     assert live["message"] == ""
@@ -361,5 +379,49 @@ def test_state_and_explanations_in_a_real_kernel(kernel, kit):
     assert "gives it no labels" in kernel.result()["message"]
     kernel.run("fit = np.poly1d([0, 1])")
     assert "taken the name" in kernel.result()["message"]
-    kernel.run("W[0, 0] = np.random.rand()\ndel fit")
-    assert "8,000 values" in kernel.result("task.score(lambda X: X @ W[:, :3])")["message"]
+    kit.write("k.txt", "-1")
+    kernel.run("del fit\nK = int(open('k.txt').read())")
+    assert "k.txt" in kernel.result("task.score(lambda X: X @ [1, K])")["warnings"][0]
+
+
+SUBMITTING = """
+import sys, featdojo, numpy as np
+from sklearn.decomposition import PCA
+
+contest = featdojo.connect(*sys.argv[1:])
+task = contest.load("diagonal")
+print(task.y_train.mean())
+pca, noise = PCA(2).fit(task.X_train), np.random.rand(2, 2)
+
+
+def features(X):
+    return pca.transform(X)
+
+
+def main():
+    for k in (0.0, -1.0):
+        if task.score(lambda X: X @ [1, k]).score > 0.99:
+            joined = featdojo.connect(sys.argv[-2], "CODE")
+            print(joined.submit("diagonal", lambda X: X @ [1, k]).score)
+
+
+print(contest.submit("diagonal", features).id)
+print(contest.submit("diagonal", features).id)
+main()
+try:
+    contest.submit("diagonal", lambda X: X @ noise)
+except Exception as error:
+    print(error)
+"""
+
+
+def test_a_contest_gets_the_code_that_made_a_function(kit, round_):
+    code = round_.join("ana")["ana"]
+    with serving(round_.folder) as server:
+        script = SUBMITTING.replace('sys.argv[-2], "CODE"', f"{server.url!r}, {code!r}")
+        command = [sys.executable, kit.write("mine.py", script), server.url, code]
+        _, first, again, score, refusal = subprocess.check_output(command, text=True).splitlines()
+    assert first == again and float(score) > 0.99 and "Nothing was sent" in refusal
+    with round_.open() as contest:
+        sent = [submissions.program(contest, r.id).code for r in submissions.listing(contest)]
+    assert len(sent) == 2 and "PCA(2).fit" in sent[0] and code not in sent[1]

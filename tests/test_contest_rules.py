@@ -28,6 +28,7 @@ from featdojo.contest.folder import Contest
 from featdojo.contest.parts import public_rows
 from featdojo.evaluator import cache
 from featdojo.evaluator.runner import LocalRunner
+from featdojo.leaderboard.entries import Entry
 from featdojo.leaderboard.exports import board_json
 from featdojo.tasks import load_task
 from featdojo.tasks.storage import Split
@@ -251,12 +252,14 @@ def test_a_dropped_task_holds_nothing_up(round_, contest, sandbox):
 
 
 def test_collected_files_find_their_owner_but_namesakes_are_not_merged(contest):
-    files = [(f"Ben_{n}_assignsubmission_file_", submission(tilted(n))) for n in (1, 2)]
+    files = [Entry(f"Ben_{n}_assignsubmission_file_", submission(tilted(n)), "") for n in (1, 2)]
     with pytest.raises(Refused, match="one person or several"):
         intake.add_collected(contest, "diagonal", files)
     intake.add_collected(contest, "diagonal", files[:1])
     assert [record.name for record in submissions.listing(contest)] == ["ben"]
-    _, codes = intake.add_collected(contest, "rings", [("dan\tö", files[0][1])], join=True)
+    _, codes = intake.add_collected(
+        contest, "rings", [Entry("dan\tö", files[0].submission, "")], join=True
+    )
     assert list(codes) == [submissions.listing(contest)[-1].name] == ["dan ö"]
 
 

@@ -1,18 +1,22 @@
-"""Hostile and random uploads: the judge reads them in its own process, and must get them right."""
+"""Hostile and random notebooks. What the judge makes of them is compared with a real kernel."""
 
-import ast
 import json
+import os
+import random
 
+import nbformat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from notebook_support import TIMES_K, notebook, run, sliced
+from nbclient import NotebookClient
+from notebook_support import LOAD, TIMES_K, checked, notebook, parsed
+from support import make_judge
 
-from featdojo.evaluator.notebook import heap
 from featdojo.evaluator.submission import parse_submission
+from featdojo.leaderboard.flags import submission_flags
 from featdojo.tasks import Limits
 
-DOUBLING = "\n".join(f"def f{i + 1}(): f{i}(); f{i}()" for i in range(40)) + "\nf40()"
+NOTEBOOKS = int(os.environ.get("FEATDOJO_NOTEBOOKS", "30"))
 UNUSABLE = {
     "empty": (b"", "not a notebook"),
     "a script": (b"def features(X): return X", "not a notebook"),
@@ -21,33 +25,36 @@ UNUSABLE = {
     "large": (b" " * (21 << 20), "larger than 20 MiB"),
     "many cells": (notebook(*["1"] * 10_001), "10,000 cells"),
     "much code": (notebook("#" * (2 << 20)), "1,024 KiB"),
-    "much needed code": (notebook(f"K = '{'a' * 300_000}'", TIMES_K), "256 KiB"),
-    "deep brackets": (notebook("K = " + "[" * 5000, TIMES_K), "cell 1"),
-    "deep attributes": (notebook("K = a" + ".b" * 900, TIMES_K), "nested too deeply"),
-    "endless f-string": (notebook("K = f'" + "{a}" * 30_000 + "'", TIMES_K), "f-strings"),
-    "null byte": (notebook("K = 1\0", TIMES_K), "cell 1"),
-    "many signs": (notebook("a;" * 140_000), "262,144 words"),
-    "endless module name": (notebook("import " + "a\\\n." * 5000 + "a"), "import is too long"),
-    "calls that double": (notebook("def f0(): pass", DOUBLING), "too much code"),
-    "empty targets": (notebook("def f0(): " + "()=" * 999 + "1", DOUBLING), "too much code"),
+}
+DOUBLING = "\n".join(f"def f{i + 1}(): f{i}(); f{i}()" for i in range(40))
+COSTLY = {
+    "deep brackets": ("K = " + "[" * 5000, []),
+    "deep attributes": ("K = a" + ".b" * 900, []),
+    "null byte": ("K = 1\0", []),
+    "calls that double": (f"def f0(): K.b()\n{DOUBLING}\nK = f40()", []),
+    "endless f-string": ("K = f'" + "{a}" * 30_000 + "'", ["unread"]),
+    "many signs": ("a;" * 140_000, ["unread"]),
+    "endless module name": ("import " + "a\\\n." * 5000 + "a", ["unread"]),
 }
 
 
 @pytest.mark.parametrize("name", UNUSABLE)
-def test_unusable_files_say_why(name, monkeypatch):
-    monkeypatch.setattr(heap, "MAX_STEPS", 20_000)
+def test_unusable_files_say_why(name):
     content, phrase = UNUSABLE[name]
     assert phrase in parse_submission("nb.ipynb", content, Limits()).problem
+
+
+@pytest.mark.parametrize("name", COSTLY)
+def test_costly_code_is_parsed_only_in_the_sandbox(name, sandbox):
+    cell, kinds = COSTLY[name]
+    submission = parsed(cell, TIMES_K)
+    assert [flag.kind for flag in submission_flags(submission)] == kinds
+    assert kinds or "cell 1" in make_judge(sandbox).check(submission).message
 
 
 @pytest.mark.parametrize("code", [b"punycode\n-a", b"idna\nx", b"utf-7\n'+2AA-'", b"hex\n00"])
 def test_a_script_cannot_name_an_encoding_that_is_slow_or_yields_no_text(code):
     assert "UTF-8" in parse_submission("a.py", b"# coding: " + code, Limits()).problem
-
-
-def test_a_huge_index_in_cells_that_ran_out_of_order():
-    cells = "K = {}", "K[0] = 1", f"K[0x{'f' * 9000}] = 1", TIMES_K
-    assert sliced(*cells, runs=[1, 9, 3, 4]).problem == ""
 
 
 START = """
@@ -102,45 +109,67 @@ MOVES = [
     "operator.setitem({x}, 0, {n})", "match {x}:\n    case t: t[0] += 1", "o.box[0] += {i}",
     "for t in {{{f}: 1}}: {g} = t", "for t in each({x}, {y}): t[0] += 1",
     "np.put(a=np.asarray({x}), ind=0, v={i})", "{x} = np.asarray({y}).astype(int, copy=False)",
+    "t = np.array({x}, copy=None)\nt *= 3", "getattr({x}, '__setitem__')(0, {i})",
     "{x} = sorted([{y}], key=len)[0]", "{x} = ([{y}] + [])[0]",
 ]  # fmt: skip
 
 
 TERMS = ["{n}", "{x}[0]", "{f}(1)", "d['k'][0]", "o.get()[0]"]
+# Each fails at the judge. The kernel has the labels and the file, and gets through the first five.
+FAILURES = [
+    "if len(y_train):\n{block}",
+    "for _ in y_train[:1]:\n{block}",
+    "if open('mine.txt'):\n{block}",
+    "try:\n    y_train.sum()\n{block}\nexcept:\n    pass",
+    "def step():\n    global a, b, c, u, v, w, d, o, f, g, it, act\n"
+    "    y_train[0]\n{block}\nstep()",
+    "1 / 0\n{cell}",
+    "{cell}\n1 +",
+]
 SEEDS = st.randoms(use_true_random=True)
 
 
-def random_cells(rng):
+def random_cells(rng, failures=0):
     def fill(template):
         (n, m), (x, y), (f, g) = (rng.sample(names, 2) for names in ("abc", "uvw", "fg"))
         return template.format(n=n, m=m, x=x, y=y, f=f, g=g, i=rng.randrange(1, 50))
 
-    cells = [fill(rng.choice(MOVES)) for _ in range(rng.randrange(5, 40))]
+    cells = [fill(rng.choice(MOVES)) for _ in range(rng.randrange(5, 25))]
+    for _ in range(failures):
+        cell = "\n".join(fill(rng.choice(MOVES)) for _ in range(rng.randrange(1, 4)))
+        block = "    " + cell.replace("\n", "\n    ")
+        cells.insert(rng.randrange(len(cells)), rng.choice(FAILURES).format(cell=cell, block=block))
     features = fill(f"def features(X): return X + {rng.choice(TERMS)}")
     cells.insert(rng.randrange(len(cells)), features)
-    return [START.strip(), *cells]
+    return [LOAD.strip(), START.strip(), *cells]
 
 
-@given(SEEDS)
-def test_the_slice_equals_the_whole_notebook(rng):
-    for cells in (random_cells(rng) for _ in range(3)):
-        whole, submission = "\n".join(cells), sliced(*cells)
-        assert submission.problem == "", whole
-        assert run(submission.code).tolist() == run(whole).tolist(), whole
-        assert len(ast.parse(submission.code).body) < len(ast.parse(whole).body)
-
-
-@given(SEEDS)
-def test_with_skipped_and_failed_cells_it_equals_what_ran_or_is_refused(rng):
-    cells = [*random_cells(rng), "pass"]
-    moves = [index for index, cell in enumerate(cells[1:-1], 1) if "def features" not in cell]
-    skipped, failed = rng.sample(moves, 2)
-    ran = "\n".join(cell for index, cell in enumerate(cells) if index not in (skipped, failed))
-    cells[failed] = f"1 / 0\n{cells[failed]}"
-    runs = [None if index == skipped else index + 1 for index in range(len(cells))]
-    submission = sliced(*cells, runs=runs, tracebacks={failed: ["----> 1 1 / 0"]})
-    if "would change what your functions do" not in submission.problem:
-        assert run(submission.code).tolist() == run(ran).tolist(), "\n".join(cells)
+def test_the_judge_gives_a_real_kernels_matrix_or_refuses(sandbox, tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    (tmp_path / "mine.txt").touch()
+    judge, client = (
+        make_judge(sandbox),
+        NotebookClient(nbformat.v4.new_notebook(), allow_errors=True),
+    )
+    last = "print(features(task.X_val[:3]).tolist(), end='')"
+    survivors = 0
+    with client.setup_kernel(cwd=tmp_path):
+        for seed in range(NOTEBOOKS):
+            cells = random_cells(random.Random(seed), failures=seed % 3)
+            # In one request, since each takes long. The kernel runs them as cells all the same.
+            script = (
+                f"get_ipython().reset(False)\nfor _cell in {cells!r}: get_ipython().run_cell(_cell)"
+            )
+            client.nb.cells = [nbformat.v4.new_code_cell(source) for source in (script, last)]
+            *_, shown = (client.execute_cell(cell, at) for at, cell in enumerate(client.nb.cells))
+            result, matrix = checked(judge, parsed(*cells))
+            story = "\n# %%\n".join([*cells[2:], f"seed {seed}", result.message])
+            if matrix:
+                assert matrix[:3] == json.loads("".join(out.text for out in shown.outputs)), story
+            else:
+                assert result.verdict == "invalid" and seed % 3, story
+            survivors += bool(matrix and seed % 3)
+    assert survivors > NOTEBOOKS / 4  # two thirds have failing cells
 
 
 SCRAPS = st.sampled_from([
@@ -150,18 +179,20 @@ SCRAPS = st.sampled_from([
 ])  # fmt: skip
 
 
-@given(SEEDS, st.lists(SCRAPS, max_size=12), st.lists(st.none() | st.integers(-1, 40)))
-def test_mangled_code_gives_a_program_or_a_reason(rng, scraps, runs):
+@given(SEEDS, st.lists(SCRAPS, max_size=12))
+def test_mangled_code_gets_a_verdict_and_flags(sandbox, rng, scraps):
     cells = random_cells(rng)
     for scrap in scraps:
         cell = cells[index := rng.randrange(len(cells))]
         start = rng.randrange(len(cell) + 1)
         cells[index] = cell[:start] + scrap + cell[start + rng.randrange(3) :]
-    submission = sliced(*cells, runs=runs)
-    assert bool(submission.problem) != bool(ast.parse(submission.code).body)
+    submission = parsed(*cells)
+    result = make_judge(sandbox).check(submission)
+    assert result.verdict != "error" or "cell " in result.message, result.message
+    assert {flag.kind for flag in submission_flags(submission)} <= {"pasted_data"}
 
 
-KEYS = st.sampled_from(["source", "execution_count", "outputs", "output_type", "traceback"])
+KEYS = st.sampled_from(["source", "execution_count", "outputs", "output_type", "metadata", "tags"])
 TEXTS = st.text(st.characters(), max_size=5) | st.sampled_from([TIMES_K, "\ud800", "--> 1 "])
 JSON = st.recursive(
     st.none() | st.integers() | st.floats() | TEXTS,

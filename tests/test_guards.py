@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import sklearn.datasets
+from notebook_support import TIMES_K, parsed
 from support import make_judge, submission
 
 from featdojo.evaluator.judge import Judge
@@ -108,6 +109,13 @@ def test_the_sandbox_refuses(sandbox, targets, tmp_path, name):
     assert "reached" in control.stdout, control.stderr
     result = make_judge(sandbox).check(submission(code))
     assert (result.verdict, result.output) == ("error", "trying\n"), result.message
+    cells = (
+        f"{IMPORTS}\n{targets}",
+        f"if True:\n{textwrap.indent(PROBES[name], ' ')}\n K = 1",
+        TIMES_K,
+    )
+    result = make_judge(sandbox).check(parsed(*cells))
+    assert result.verdict == "invalid" and "nb.ipynb, cell 2, line 1" in result.message
 
 
 def test_the_child_inherits_nothing(sandbox, portable):

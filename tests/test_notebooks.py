@@ -1,15 +1,15 @@
 """Notebooks as submissions: a corpus of real habits, and what is refused."""
 
-import collections
-import contextlib
-import copy
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from notebook_support import TIMES_K, X, notebook, run, sliced
+from notebook_support import LOAD, TIMES_K, checked, notebook, parsed
 from support import make_judge
 
-from featdojo.evaluator.notebook.libraries import CHANGING_METHODS
+from featdojo.evaluator.judge import Judge
+from featdojo.evaluator.submission import Submission
+from featdojo.tasks.splits import TaskData
 
 HEAD = """
 import numpy as np, pandas as pd, no_such_library
@@ -19,7 +19,7 @@ X_train = np.load("C:/Users/me/train.npy")
 """
 TIMES_W0 = "def features(X):\n    return X * W[0]"
 
-# Each of these notebooks, after HEAD, multiplies its input by 3.
+# Each of these notebooks, after HEAD, multiplies its input by 3. There, X_train is missing.
 TRIPLING = {
     "magics": ["%matplotlib inline\n!pip install x \\\n  y\nK = 3\nnp.mean?\nls = !ls", TIMES_K],
     "timed cell": ["%%time\nK = 3", "%%capture out\n" + TIMES_K],
@@ -54,7 +54,7 @@ TRIPLING = {
     ],
     "fit with a dict of estimators": [
         "M = {}\ndef fit(X): M[0] = PCA(1).fit(X)",
-        "def features(X): return X * M[0].n_features_in_", "fit(X_train)", "fit(X_train)",
+        "def features(X): return X * (M[0].n_features_in_ + 1)", "fit(X_train)", "fit(X_train)",
     ],
     "item": ["W = np.ones(2)", "W[0] = 3", "print(W.dot(X_train))", TIMES_W0],
     "alias": ["W = [1]", "v = W", "v[0] = 3", "v = X_train\nv[0] = 0", TIMES_W0],
@@ -110,15 +110,15 @@ TRIPLING = {
     ],
     "generator": ["it = iter([1, 3])", "next(it)", "K = next(it)", TIMES_K],
     "fit with global": [
-        "K = X_train.max()", "def fit(X):\n global K\n K = X.shape[1]", TIMES_K,
+        "K = X_train.max()", "def fit(X):\n global K\n K = X.shape[1] + 1", TIMES_K,
         "fit(X_train)\nplt.plot(features(X_train))",
     ],
     "fit with a dict": [
-        "W = {}\ndef fit(X): W[0] = X.shape[1]", TIMES_W0, "fit(X_train)\nfeatures(X_train)",
+        "W = {}\ndef fit(X): W[0] = X.shape[1] + 1", TIMES_W0, "fit(X_train)\nfeatures(X_train)",
     ],
     "fit with an estimator": [
         "pca = PCA(2)\npca.fit(X_train)", "def fit(X): pca.fit(X)",
-        "def features(X): return X * pca.n_features_in_", "pca.transform(X_train)",
+        "def features(X): return X * (pca.n_features_in_ + 1)", "pca.transform(X_train)",
     ],
     "pipeline": [
         "from sklearn.pipeline import make_pipeline\n"
@@ -163,154 +163,293 @@ TRIPLING = {
         "for k in (1, 2): features(X_train, k), fit(X_train)",
     ],
     "main guard": ["K = 1\nif __name__ == '__main__':\n    K = 3", TIMES_K],
-    "import further down": ["K = math.floor(3.5)", "import math", TIMES_K],
     "future": ["K = 3", "from __future__ import annotations\ndef features(X: No): return X * K"],
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("name", TRIPLING)
-def test_the_slice_is_the_students_function(name):
-    submission = sliced(HEAD, *TRIPLING[name])
-    assert submission.problem == ""
-    assert run(submission.code).tolist() == (3 * X).tolist()
+# These come after LOAD instead, so X_train is there and only the labels are not.
+WITH_DATA = {
+    "learned at the top": ["K = X_train.shape[1] + 1", TIMES_K],
+    "the workspace's files": [
+        r"""
+        import os, pathlib
+        A = np.load(r"C:\me\data\X_train.npy")
+        B, y = (np.load(pathlib.Path("/content") / f"{name}.npy") for name in ("X_val", "y_val"))
+        with open("data/X_train.npy", "rb") as file:
+            K = 3 * (np.load(file) == A).all() * (A == X_train).all() * (B == task.X_val).all()
+        assert os.path.exists("data/y_train.npy")
+        """, TIMES_K,
+    ],
+    "its own file of that name": [
+        "np.save('X_train.npy', [3])", "K = np.load('X_train.npy')", TIMES_K,
+    ],
+    "a contest's task": [
+        "c = featdojo.connect('x', 'y')\nK = c.load('any').X_val.ndim + 1", TIMES_K,
+        "c.submit('any', features)",
+    ],
+    "in place without a word": [
+        "from sklearn.preprocessing import MinMaxScaler\nW = np.array([[5.0], [9]])",
+        "MinMaxScaler((1, 2), copy=False).fit_transform(W)", "v = np.array(W, copy=None); v *= 3",
+        TIMES_W0,
+    ],
+    "an experiment": [
+        "from sklearn.model_selection import train_test_split, cross_val_score\n"
+        "from sklearn.tree import DecisionTreeClassifier as Tree\nimport torch, xgboost",
+        "A, B, a, b = train_test_split(X_train, y_train)\nTree().fit(X_train, y_train)",
+        "xgboost.XGBClassifier().fit(X_train, y_train)",
+        "def f(X):\n X = X.copy()\n X[:, 0] = 0\n return X\ncross_val_score(Tree(), f(X_train), a)",
+        "for c in (0, 1):\n part = X_train[y_train == c]\n part -= part.mean()\n n = len(X_train)\n"
+        " n += 1\n v = X_train[0][0]\n v += 1",
+        "K = X_train.ndim + 1", TIMES_K,
+    ],
+    "labels in a copy": [
+        "import pandas as pd\nNAMES = ['a', 'b']",
+        "def show():\n df = pd.DataFrame(X_train, columns=NAMES)\n df['y'] = y_train\nshow()",
+        "df = pd.DataFrame(X_train)\ndf['y'] = y_train", "K = len(NAMES) + X_train.ndim - 1",
+        TIMES_K,
+    ],
+    "a loop that plots and sets": [
+        "import matplotlib.pyplot as plt, pandas as pd, seaborn as sns\nK = 0",
+        "figure, grid = plt.subplots(1, 3)\nfor axes in grid.flat:\n"
+        " axes.scatter(*X_train.T, c=y_train)\n sns.histplot(X_train)\n"
+        " pd.DataFrame(X_train).plot()\n K += 1", TIMES_K,
+    ],
+    "a sweep": [TIMES_K, "for K in (1, 3): print(f'{task.score(features).score:.3f}')"],
+    "progress bars": [
+        "from tqdm.notebook import tqdm\nfrom tqdm import tqdm_notebook, trange\nK = 0",
+        "for _ in tqdm(tqdm_notebook(trange(3))): K += 1", TIMES_K,
+    ],
+    "asks whether it is on Colab": [
+        "from google.colab import drive\ndrive.mount('/x')",
+        "try:\n import google.colab\n K = 1\nexcept ImportError:\n K = 3", TIMES_K,
+    ],
+    "an error of its own, caught": ["try: K = 1 // 0\nexcept ZeroDivisionError: K = 3", TIMES_K],
+    "new names after an error": ["nope\nK = 3\n" + TIMES_K],
+    "unseeded draws": ["np.random.choice(y_train)", "K = np.random.randint(3, 4)", TIMES_K],
+    "functions tried by name": [
+        "K = 3", TIMES_K,
+        "for f in ['features']: y_train + eval(f)(X_train) + globals()[f](X_train)",
+    ],
+    "set afresh": ["K = y_train.sum()\nW = [1]\nW.append(K)", "W = [3]", TIMES_W0],
+    "fitted afresh": [
+        "from sklearn.decomposition import PCA\np = PCA(1)\np.fit(X_train[y_train == 1])",
+        "p.fit(X_train)\nK = p.n_features_in_ + 1", TIMES_K,
+    ],
+    "a main guard with labels": [
+        "if __name__ == '__main__':\n print(y_train.mean())\n K = 3", TIMES_K,
+    ],
+    "timeit": ["W = [1]", "%timeit -n1 -r1 W.clear()", "%%timeit\nW.append(3)\nK = 1", TIMES_W0],
+    "by name": [
+        "K = 1", "exec('K = 2')\nglobals()['K'] += 1", "features = eval('lambda X: X * K')",
+    ],
+    "a result named fit": ["K = 3", TIMES_K, "fit = np.polyfit(X_train[:, 0], y_train, 1)"],
+    "much printing": ["print('x' * 9_000_000)\nK = 3\ninput()\nexit()", TIMES_K],
+    "a line like a cell's mark": ["K = 3\n# %% cell 9 # skip-execution\nW = [K]", TIMES_W0],
+    "left out by a comment": ["K = 3", "# skip-execution\nK = 1\nwhile True: pass", TIMES_K],
+}  # fmt: skip
 
 
-# The cells after HEAD, and what the message must say.
+@pytest.fixture(scope="module")
+def judge(sandbox):
+    return make_judge(sandbox)
+
+
+@pytest.mark.parametrize("name", TRIPLING | WITH_DATA)
+def test_the_judged_function_is_the_students(name, judge):
+    cells = [HEAD, *TRIPLING[name]] if name in TRIPLING else [LOAD, *WITH_DATA[name]]
+    result, matrix = checked(judge, parsed(*cells))
+    assert matrix == (3 * judge.data.validation.X).tolist(), result.message
+
+
+PCA = "from sklearn.decomposition import PCA\np = PCA(2).fit(X_train)"
+# The cells after LOAD, and what the message must say.
 REFUSED = {
-    "fitted outside": (
-        ["pca = PCA(2)", "\n# now\npca.fit(X_train)", "def features(X): return pca.transform(X)"],
-        ["cell 3, line 2", "`pca`", "cell 1, line 4", "numpy.load", "def fit(X):", "global pca"],
+    "labels": (
+        ["K = 1", "\n# now\nK = y_train.mean()", TIMES_K], ["cell 3, line 2", "`K`", "labels"],
     ),
-    "a fitted model's method": (
-        ["pca = PCA(2)", "pca.fit(X_train)", "features = pca.transform"], ["cell 3", "def fit(X)"],
+    "labels in the function": (["def features(X):\n return X * y_train[0]"], ["line 2", "labels"]),
+    "labels caught in the function": (
+        ["def features(X):\n try: return X * y_train[0]\n except: return X"], ["labels"],
     ),
-    "a fitted model as a default": (
-        ["p = PCA(2)", "p.fit(X_train)", "def features(X, p=p): return p.transform(X)"], ["cell 3"],
+    "labels from a file": (["K = np.load('data/y_val.npy')[0]", TIMES_K], ["cell 2", "labels"]),
+    "a missing file": (["K = 1", "K = np.load('mine.npy')", TIMES_K], ["cell 3", "mine.npy"]),
+    "a missing library": (
+        ["import nope\nK = 1", "K = nope.k", TIMES_K], ["cell 3", "cell 2", "nope"],
     ),
-    "counted over the data": (
-        ["W = []\ndef count(row): W.append(1)", "X_train.apply(count)", TIMES_W0], ["cell 3"],
+    "changed by a missing library": (["import mine\nW = [1]", "mine.scale(W)", TIMES_W0], ["`W`"]),
+    "a split with labels": (
+        ["from sklearn.model_selection import train_test_split as s",
+         "A, B, a, b = s(X_train, y_train)", "K = A.mean()", TIMES_K], ["cell 4", "cell 3"],
     ),
-    "the task's data": (
-        ["import featdojo\nt = featdojo.load('x')", "K = t.X_train.std()", TIMES_K],
-        ["cell 3, line 1", "featdojo.load", "global K"],
+    "a fit on some rows": (
+        [PCA, "p.fit(X_train[y_train == 1])", "features = p.transform"], ["cell 3", "labels"],
     ),
-    "through an alias": (["W = [1]\nv = W", "v[0] = X_train[0]", TIMES_W0], ["cell 3", "`W`"]),
-    "through a call": (
-        ["def learn(X):\n global K\n K = X.std()", "K = 1\nlearn(X_train)", TIMES_K],
-        ["cell 3, line 2"],
+    "a fit in a pipeline": (
+        [PCA, "from sklearn.pipeline import make_pipeline",
+         "make_pipeline(p).fit(X_train[y_train == 1])", "def features(X): return p.transform(X)"],
+        ["cell 4", "`p`"],
     ),
-    "left by a trial run": (
-        ["def fit(X):\n global m\n m = X.std()", "fit(X_train)", "K = m", TIMES_K],
-        ["cell 4, line 1"],
+    "a default": (
+        ["W = [1]\ndef features(X, w=W): return X * w[0]", "W[0] = y_train[0]"], ["cell 3"],
     ),
-    "learned behind a switch": (
-        ["K = 1\ndef features(X, train=False):\n global K\n if train: K = X.std()\n return X * K",
-         "features(X_train, True)"],
-        ["cell 3", "`K`", "def fit(X):"],
+    "an alias": (["W = [1]\nv = W", "v[0] = y_train[0]", TIMES_W0], ["cell 3", "`W`"]),
+    "an alias that failed": (["W = [1]", "v = y_train[0] and W", "v[0] = 3", TIMES_W0], ["`W`"]),
+    "a container that failed": (
+        ["W = [1]", "d = [W, y_train[0]]", "d[0][0] = 3", TIMES_W0], ["`W`"],
     ),
-    "fitted behind a switch": (
-        ["p = PCA(2)\ndef features(X, train=False):\n if train: p.fit(X)\n return p.transform(X)",
-         "features(X_train, train=True)"],
-        ["cell 3", "`p`", "def fit(X):"],
+    "the data itself": (
+        ["X_train[y_train == 1] = 0", "K = task.X_train.sum()", TIMES_K], ["cell 2"],
     ),
-    "a block": (["if True:\n K = 3\n print(X_train)", TIMES_K], ["set it outside"]),
-    "a sweep": ([TIMES_K, "for K in (1, 2): features(X_train)"], ["1: this statement sets `K`"]),
-    "a helper's name reused": (
-        ["f = abs\ndef features(X): return f(X)", "with open('a') as f: pass"], ["another name"],
+    "a helper": (
+        ["K = 1\ndef learn(y):\n global K\n K = y.std()", "learn(y_train)", TIMES_K], ["cell 3"],
     ),
-    "the wrong X": (
-        ["def features(X):\n return X_train"],
-        ["cell 2, line 2: this line uses `X_train`", "in place of `X_train`", "learned"],
+    "a callback": (
+        ["W = [1]\ndef add(v): W[0] += v", "list(map(add, y_train))", TIMES_W0], ["cell 3"],
+    ),
+    "scaled in place": (
+        ["from sklearn.preprocessing import MinMaxScaler as S\nW = np.ones((2, 1))",
+         "S((y_train[0], 9), copy=False).fit_transform(W)", TIMES_W0], ["cell 3"],
+    ),
+    "a block": (["K = 1", "if True:\n y_train[0]\n K = 3", TIMES_K], ["cell 3"]),
+    "a fallback": (["try: K = int(open('k').read())\nexcept OSError: K = 1", TIMES_K], ["'k'"]),
+    "a bare except": (["K = 1", "try: K = y_train[0]\nexcept: pass", TIMES_K], ["labels"]),
+    "an except in a helper": (
+        ["def get():\n try: import nope\n except ImportError: return 1", "K = get()", TIMES_K],
+        ["cell 3", "nope"],
+    ),
+    "suppressed": (
+        ["import contextlib\n"
+        "K = 1", "with contextlib.suppress(OSError): K = np.load('k')", TIMES_K],
+        ["cell 3"],
+    ),
+    "caught in the function": (
+        ["K = y_train[0]", "def features(X):\n try: return X * K\n except NameError: return X"],
+        ["cell 2"],
+    ),
+    "a builtin's name": (["abs = y_train[0]", "def features(X): return abs(X)"], ["`abs`"]),
+    "after an error": (["K = 1", "1 / 0\nK = 3", TIMES_K], ["cell 3, line 1", "ZeroDivision"]),
+    "lost draws": (
+        ["np.random.seed(1)", "np.random.choice(y_train)", "K = np.random.rand()", TIMES_K],
+        ["seed"],
     ),
     "chosen by scoring": (
-        ["K = max((1, 2), key=lambda k: X_train.task.score(make(k)))", TIMES_K], ["type it in"],
+        ["K = max((1, 2), key=lambda k: task.score(lambda X: X * k).score)", TIMES_K], ["Type in"],
     ),
-    "fit without global": (
-        ["def fit(X): K = X.std()", "K = X_train.std()", TIMES_K], ["Add `global K`", "cell 3"],
+    "from a plot": (
+        ["import matplotlib.pyplot as plt", "_, K, _ = plt.hist([1])", TIMES_K], ["plot"],
     ),
-    "the width": (["n = X_train.shape[1]", "K = np.hanning(n)", TIMES_K], ["from `X.shape`"]),
-    "column names": (["K = [c for c in X_train.columns if c]", TIMES_K], ["`X.columns`"]),
-    "learned column names": (
-        ["D = pd.get_dummies(X_train)", "K = D.columns", TIMES_K], ["def fit(X):"],
-    ),
-    "more than the width": (["K = X_train.sum() / X_train.shape[1]", TIMES_K], ["def fit(X):"]),
-    "a fallback": (["try: K = int(open('k').read())\nexcept OSError: K = 1", TIMES_K], ["`open`"]),
     "the shell": (["K = 1", "K = !cat k", TIMES_K], ["cell 3", "shell"]),
-    "another file": (["%run helpers.py", TIMES_K], ["cell 2", "another file"]),
-    "await": (["K = await get()", TIMES_K], ["cell 2", "await"]),
-    "exec": (["K = 1", "exec('K = 2')", TIMES_K], ["cell 3", "exec"]),
-    "globals": (["K = 1", "globals()['K'] = 2", TIMES_K], ["cell 3", "globals"]),
-    "globals updated": (["K = 1", "globals().update(K=2)", TIMES_K], ["cell 3", "globals"]),
-    "eval inside": (["K = 1", "def features(X):\n return eval('X * K')"], ["cell 3, line 2"]),
+    "input": (["K = 1", "K = int(input())", TIMES_K], ["cell 3"]),
+    "await": (["K = 1", "K = await get()", TIMES_K], ["cell 3", "await"]),
+    "globals": (["K = 1", "globals()['K'] = y_train[0]", TIMES_K], ["cell 3"]),
+    "exec": (["K = 1", "exec('K = y_train[0]')", TIMES_K], ["cell 3"]),
     "broken redefinition": (
         ["K = 1", TIMES_K, "def features(X):\n    return X +"],
         ["cell 4, line 2", "SyntaxError", "`features`"],
     ),
+    "failed redefinition": (["K = 1", TIMES_K, "def features(X, k=y_train[0]): 0"], ["cell 4"]),
     "broken constant": (["K = 1", "K = (2", TIMES_K], ["cell 3", "`K`"]),
     "broken change": (["W = [1]", "W[:1] = 2 2", TIMES_W0], ["cell 3", "`W`"]),
     "broken fit": (["K = 1", TIMES_K, "def fit(X)\n  pass"], ["cell 4", "`fit`"]),
-    "set further down": (["K = a + 1", "a = 1", TIMES_K], ["cell 2, line 1", "cell 3, line 1"]),
+    "set further down": (["K = math.floor(3.5)", "import math", TIMES_K], ["cell 2", "math"]),
     "no function": (["def feature(X): return X"], ['Did you mean "feature"', "--entry"]),
 }  # fmt: skip
 
 
 @pytest.mark.parametrize("name", REFUSED)
-def test_what_cannot_come_along_is_named(name):
+def test_what_is_spoiled_is_refused_with_its_cell_and_cause(name, judge):
     cells, phrases = REFUSED[name]
-    problem = sliced(HEAD, *cells).problem
-    assert [phrase for phrase in phrases if phrase not in problem] == [], problem
+    result = judge.check(parsed(LOAD, *cells))
+    assert result.verdict == "invalid", result.message
+    assert [phrase for phrase in phrases if phrase not in result.message] == [], result.message
 
 
-def test_cells_that_ran_out_of_order_are_refused_only_if_it_matters():
-    assert "was run later" in sliced("K = 1", "K = 3", TIMES_K, runs=[9, 2, 3]).problem
-    assert sliced("K = 3", "K = 3", TIMES_K, runs=[9, 2, 3]).problem == ""
-    assert sliced("a = 1", "K = 3 * a", TIMES_K, runs=[9, 5, 1]).problem == ""
-    assert sliced("K = 1", "K = 3", TIMES_K, "restarted = 1", runs=[9, 2, 3, 3]).problem == ""
+def test_a_cell_that_failed_for_its_author_too_does_not_go_on(judge):
+    cells = "K = 1", "open('mine.csv')\nK = 3", TIMES_K
+    assert judge.check(parsed(*cells)).ok
+    failed = {1: {"outputs": [{"output_type": "error"}]}}
+    assert judge.check(parsed(*cells, extra=failed)).verdict == "invalid"
 
 
-def test_a_value_that_came_from_a_cell_below_is_refused():
-    cells = "a = 1", "K = 3 * a", "a = 2", TIMES_K
-    assert "got it from cell 3" in sliced(*cells, runs=[1, 9, 3, 4]).problem
-    assert sliced(*cells, runs=[1, 2, 9, 4]).problem == ""
+def test_a_slow_cell_is_named_and_can_be_left_out(sandbox):
+    judge, cells = make_judge(sandbox, limits={"seconds": 0.5}), ("K = 3", "while K: pass", TIMES_K)
+    result = judge.check(parsed(*cells))
+    assert result.verdict == "time_limit"
+    assert "cell 2, line 1" in result.message and "skip-execution" in result.message
+    assert judge.check(parsed(*cells, extra={1: {"metadata": {"tags": ["skip-execution"]}}})).ok
 
 
-def test_a_cell_that_was_skipped_is_refused_only_if_it_matters():
-    for skipped in ("K = 5", "if K: K += 1", "def augment(X): return [X]"):
-        problem = sliced("K = 3", skipped, TIMES_K, runs=[1, None, 2]).problem
-        assert problem.startswith("cell 2, line 1 has not been run")
-    assert sliced("K = 3", "K = 3\nprint(K)", TIMES_K, runs=[1, None, 2]).problem == ""
-    assert sliced("a = 1", "K = 3", TIMES_K, runs=[1, None, 2]).problem == ""
-    assert "K = 5" in sliced("K = 3", TIMES_K, "K = 5", runs=[1, 2, None]).code
+SEARCH = """
+import gc, os, sys
+found, frame = gc.get_objects(), sys._getframe()
+while frame:
+    found, frame = [*found, *frame.f_locals.values()], frame.f_back
+found += gc.get_referents(*found)
+found += gc.get_referents(*(each for each in found if type(each) is dict))
+arrays = [each for each in found if type(each) is np.ndarray]
+for folder in (".", "../inputs"):
+    for top, _, names in os.walk(folder):
+        paths = [os.path.join(top, name) for name in names if name.endswith(".npy")]
+        arrays += [np.lib.format.open_memmap(p, "r") for p in paths if os.path.getsize(p)]
+SUMS = {int(a[:200] @ np.arange(200)) for a in arrays if a.ndim == 1 and len(a) >= 200}
+def features(X):
+    print(*SUMS)
+    return X
+"""
 
 
-# As IPython 7 (Colab) and 9 draw it, and after an error that pandas has handled.
+@pytest.mark.parametrize("sees_labels", [False, True])
+def test_no_label_is_in_the_process_but_those_that_the_task_gives(sandbox, sees_labels):
+    judge = make_judge(sandbox, fit_sees_labels=sees_labels)
+    result = judge.check(parsed(LOAD, SEARCH))
+    assert result.ok and result.skipped == ()
+    train, validation = (str(s.y[:200] @ np.arange(200)) for s in judge.data.splits.values())
+    assert (train in result.output.split()) == sees_labels
+    assert validation not in result.output.split()
+
+
+def test_a_notebook_gets_the_pupils_data_and_fit_the_judges(judge):
+    own = judge.data
+    secret = TaskData(own.validation, own.train, published=own)
+    cells = LOAD, "def fit(X): global F; F = X[0]", "def features(X): return X * X_train[0] + F"
+    _, matrix = checked(Judge(judge.task, secret, judge.runner), parsed(*cells))
+    assert matrix == (own.train.X * own.train.X[0] + own.validation.X[0]).tolist()
+
+
+def test_a_tables_files(sandbox):
+    cells = (
+        "import pandas as pd\nT = pd.read_parquet('data/X_train.parquet').select_dtypes('number')"
+    )
+    assert make_judge(sandbox, "flights").check(parsed(cells, "features = lambda X: X[list(T)]")).ok
+
+
 @pytest.mark.parametrize(
-    "traceback",
+    ("cells", "phrase"),
     [
-        ["\x1b[0;32m----> 2\x1b[0;31m \x1b[0mnope\x1b[0m\x1b[0;34m(\x1b[0m)\x1b[0m\n"],
-        ["Cell In[2], line 2\n\x1b[32m----> \x1b[39m\x1b[32m2\x1b[39m \x1b[43mnope\x1b[49m()"],
-        ["-> 3805 return loc", "KeyError  Traceback (most recent call last)", "----> 2 nope()"],
+        (["big = np.vstack([X_train, -X_train, X_train])"], "augment(X)"),
+        (["def train(): return np.tile(y_train, 2)"], "augment(X)"),
+        (["big = np.vstack([X_train, task.X_val])\nnp.hstack([y_train, task.y_val])"], ""),
+        (["big = np.vstack([X_train] * 3)\ndef augment(X): return [X]"], ""),
+        (["f(X_train, 2)\nk = 5\nf(X_train, k=k)"], "`k=1`"),
+        (["f(X_train, 2)\nf(X_train)"], ""),
+        (["f(X_train, k=1)"], ""),
     ],
 )
-def test_a_cell_that_failed_counts_up_to_its_error(traceback):
-    def problem(cell):
-        return sliced("K = 3", cell, TIMES_K, runs=[1, 2, 3], tracebacks={1: traceback}).problem
-
-    assert problem("a = 1\nnope()\nK = 5").startswith("cell 2, line 3 has not been run")
-    assert problem("a = 1\nnope()\nK = 5").count("failed at line 2") == 1
-    assert problem("K = 5\nnope()\na = 1") == problem("a = 1\nmended = 1\nK = 5") == ""
+def test_advice_on_what_the_entry_leaves_out(judge, cells, phrase):
+    result = judge.check(parsed(LOAD, "def f(X, k=1): return X * k", *cells, entry="f"))
+    assert result.ok and [phrase in warning for warning in result.warnings] == [True] * bool(phrase)
 
 
-def test_a_line_that_failed_is_not_said_to_be_unrun():
-    cells, failed = ("W = [1, 3]", "W.remove(1)", TIMES_W0), {1: ["----> 1 W.remove(1)"]}
-    assert "line 1 failed" in sliced(*cells, runs=[1, 3, 4], tracebacks=failed).problem
+def test_a_method_is_no_entry(judge):
+    result = judge.check(parsed("class A:\n def f(self, X): return X", entry="A.f"))
+    assert "def features(X): return A().f(X)" in result.message
 
 
 def saved(*cells, runs, shown, load="diagonal"):
     """`shown` are the scores in the outputs of `cells`, which follow the usual ones."""
     texts = {at + 2: f"Score {score} (ROC AUC on validation)" for at, score in shown.items()}
     start = f"task = featdojo.load({load!r})", "def features(X): return X"
-    return sliced(*start, *cells, runs=[1, 2, *runs], shown=texts)
+    return parsed(*start, *cells, runs=[1, 2, *runs], shown=texts)
 
 
 SCORE = "task.score(features)"
@@ -337,53 +476,25 @@ def test_a_saved_score_that_differs_is_warned_of_but_never_cached(sandbox):
     score, (warning,) = f"{first.score:.4f}", first.warnings
     assert all(part in warning for part in ("0.1000", score, "Restart and Run All, then save"))
     assert again.cached and again.warnings == first.warnings
-    true = judge.evaluate(saved(SCORE, runs=[3], shown={0: score}, load="renamed.featdojo"))
+    true = judge.evaluate(saved(SCORE, runs=[3], shown={0: score}))
     assert true.cached and true.warnings == ()
     other = saved(SCORE, runs=[3], shown={0: "0.1000"}, load="C:\\me\\loans.featdojo")
     assert 'for the task "loans"' in judge.evaluate(other).warnings[0]
 
 
-def test_an_unknown_modules_call_is_kept_if_it_is_there_for_its_effect():
-    code = sliced("import mine\nW = [1]", "mine.scale(W)\nsize = mine.size(W)", TIMES_W0).code
-    assert "mine.scale" in code and "mine.size" not in code
+def test_a_saved_score_is_not_compared_on_other_data(judge):
+    other = Judge(judge.task, replace(judge.data, published=judge.data), judge.runner)
+    assert other.evaluate(saved(SCORE, runs=[3], shown={0: "0.1000"})).warnings == ()
 
 
-@pytest.mark.parametrize(
-    "value",
-    [[2, 1], {0: 1}, {0, 1}, collections.deque([2, 1]), collections.Counter([0]), np.array([2, 1])],
-    ids=lambda value: type(value).__name__,
-)
-def test_every_method_that_changes_its_object_is_known(value):
-    changing = set()
-    for name in {n for n in dir(value) if n[0] != "_"} - {"dump", "tofile", "tostring"}:
-        for arguments in ((), (0,), ([5],), ({5: 5},), (0, 5)):
-            tried = copy.copy(value)
-            with contextlib.suppress(Exception):
-                getattr(tried, name)(*arguments)
-            changing |= {name} if repr(tried) != repr(value) else set()
-    assert changing and changing <= CHANGING_METHODS
-
-
-def test_a_change_that_a_later_run_undid_is_refused():
-    assert "changes `W`" in sliced("W = [1]", "W[0] = 3", TIMES_W0, runs=[9, 2, 3]).problem
-    cells = "W = {}", "W[0] = 1", "W[0] = 3", TIMES_W0
-    assert "changes `W`" in sliced(*cells, runs=[1, 9, 3, 4]).problem
-    assert sliced("W = {}", "W[1] = 1", "W[0] = 3", TIMES_W0, runs=[1, 9, 3, 4]).problem == ""
-
-
-def test_a_fit_with_labels_is_kept_if_it_learns():
-    for body in ("global W; W = y", "W[0] = y[0]"):
-        assert "def fit" in sliced("W = [1]", f"def fit(X, y): {body}", TIMES_W0).code
-
-
-def test_a_fit_with_labels_may_be_tried_out():
-    cells = "p = PCA()\ndef fit(X, y): p.fit(X, y)", "fit(X_train, 1)", "features = lambda X: p"
-    assert sliced(HEAD, *cells).problem == ""
+def test_the_stored_part_of_a_notebook_is_still_run_and_located(judge):
+    stored = Submission("a.ipynb", "# cell 4\nfeatures = lambda X: 1 / 0", origins=("", "cell 4"))
+    assert judge.check(stored).message.startswith("a.ipynb, cell 4: ZeroDivisionError")
 
 
 def test_errors_name_cell_and_line(sandbox):
     cells = ["%%time\n\ndef h(X):\n    return X[:, 99]", "print(1)\ndef mine(X): return h(X)"]
-    result = make_judge(sandbox).evaluate(sliced(HEAD, *cells, entry="mine"))
+    result = make_judge(sandbox).evaluate(parsed(HEAD, *cells, entry="mine"))
     assert result.message.startswith("nb.ipynb, cell 2, line 4: IndexError")
     assert "nb.ipynb, cell 3, line 2, in mine" in result.message
 
@@ -394,3 +505,6 @@ def test_a_notebook_scores_like_its_script(kit):
     (kit.folder / "a.IPYNB").write_bytes(b"\xef\xbb\xbf" + notebook(HEAD, code, "#" * 300_000))
     script, cells = (kit.json("score", "diagonal", name) for name in ("a.py", "a.IPYNB"))
     assert cells["levels"] == script["levels"]
+    assert "cell 1, line 4: it fails at the judge" in kit.run("check", "diagonal", "a.IPYNB").stdout
+    kit.run("history", "diagonal", "--recover", "last", "--to", "back.py")
+    assert kit.json("score", "diagonal", "back.py")["levels"] == script["levels"]

@@ -185,10 +185,10 @@ def test_every_builtin_task_has_hints():
         assert len(ladder) >= 3 and editorial.is_editorial
 
 
-def test_check_shows_the_part_of_a_notebook_that_runs(kit):
+def test_check_shows_the_cells_of_a_notebook(kit):
     cells = ["SCALE = 2", "print('scratch')", "def features(X):\\n    return X * SCALE"]
     listed = ", ".join(f'{{"cell_type": "code", "source": "{cell}"}}' for cell in cells)
     kit.write("mine.ipynb", f'{{"nbformat": 4, "cells": [{listed}]}}')
     said = kit.run("check", "diagonal", "mine.ipynb", "--show-code").stdout
-    assert "SCALE = 2" in said and "scratch" not in said and "valid" in said
+    assert "# %% cell 1\nSCALE = 2" in said and "valid" in said
     assert kit.json("check", "diagonal", "mine.ipynb", "--show-code")["code"].strip() in said

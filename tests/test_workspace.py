@@ -15,6 +15,7 @@ from nbclient import NotebookClient
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.submission import parse_submission, read_submission
+from featdojo.leaderboard.flags import submission_flags
 from featdojo.practice import history
 from featdojo.practice.starter_notebook import setup_code
 from featdojo.practice.workspace import choose_folder, workspace_files
@@ -169,7 +170,7 @@ def test_the_starter_notebook_is_the_starter(task, sandbox):
         pd.testing.assert_frame_equal(table, data.train.X)
     notebook = parse_submission("notebook.ipynb", files["notebook.ipynb"], task.limits)
     assert not notebook.problem
-    assert not re.search(r"featdojo\.load|plt|zipfile|sys\.path", notebook.code)
+    assert submission_flags(notebook, starter=read_submission(task.starter, task.limits)) == []
     judge = Judge(task, data, sandbox)
     ours, starter = judge.check(notebook), judge.check(read_submission(task.starter, task.limits))
-    assert ours.ok and ours.levels == starter.levels
+    assert ours.ok and ours.signatures == starter.signatures and ours.warnings == starter.warnings

@@ -26,7 +26,7 @@ SUBMISSION = {"id", "verdict", "place", "attempts_left"}
 BOARD = {"entries"}
 
 
-class Unusable(FeatdojoError):
+class NotAccepted(FeatdojoError):
     """The server would not take the file. It cost no attempt."""
 
     exit_status = 1
@@ -95,7 +95,7 @@ class Server:
         """Hand in a file and wait for its verdict. `waiting` hears of its place in the queue."""
         overview = self.overview()
         if len(content) > overview["max_file_bytes"]:
-            raise Unusable(f"{filename} is larger than {overview['max_file_bytes'] >> 20} MiB.")
+            raise NotAccepted(f"{filename} is larger than {overview['max_file_bytes'] >> 20} MiB.")
         receipt = state = self.upload(task, filename, content, entry)
         pause = 0.05
         while state["verdict"] is None:
@@ -153,7 +153,7 @@ class Server:
             return content
         if isinstance(message := _parsed(content).get("error"), str):
             kind = JudgeError if reply.status >= 500 else FeatdojoError
-            raise (Unusable if reply.status == 422 else kind)(message)
+            raise (NotAccepted if reply.status == 422 else kind)(message)
         if reply.status >= 500:  # from a proxy, perhaps while the server restarts
             raise ConnectionError(f"{reply.status} {reply.reason}")
         place = reply.headers["Location"]

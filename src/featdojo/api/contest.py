@@ -9,12 +9,11 @@ from typing import Any
 
 import pandas as pd
 
-from featdojo.api.capture import capture
 from featdojo.api.display import without_traceback
 from featdojo.api.loaded import LoadedTask, load
+from featdojo.api.session import Session, note_failures
 from featdojo.evaluator.verdict import Verdict
-from featdojo.remote import Document, Server, Unusable, attempts_left
-from featdojo.tasks import Limits
+from featdojo.remote import Document, NotAccepted, Server, attempts_left
 from featdojo.tasks.folder import HANDOUT_SUFFIX
 from featdojo.text import printable, score_text
 
@@ -22,9 +21,10 @@ from featdojo.text import printable, score_text
 def connect(address: str, code: str) -> "JoinedContest":
     """Take part in a contest, with the address and the access code from your coach."""
     with without_traceback():
+        note_failures()
         server = Server(address, code)
         server.overview()  # a wrong address or code shows now
-        return JoinedContest(server)
+        return JoinedContest(server, code)
 
 
 class Entry:
@@ -56,8 +56,9 @@ class Entry:
 
 
 class JoinedContest:
-    def __init__(self, server: Server) -> None:
-        self._server = server
+    def __init__(self, server: Server, code: str) -> None:
+        self._server, self._code = server, code
+        self._tasks: dict[str, LoadedTask] = {}
         self._downloads = tempfile.TemporaryDirectory(prefix="featdojo-")
 
     def load(self, task: str) -> LoadedTask:
@@ -74,12 +75,17 @@ class JoinedContest:
             if isinstance(features, str | os.PathLike):
                 path = Path(features).expanduser()
                 if not path.is_file():
-                    raise Unusable(f"Nothing was sent: there is no file {path}.")
+                    raise NotAccepted(f"Nothing was sent: there is no file {path}.")
                 return Entry(self._server.submit(task, path.name, path.read_bytes(), entry))
-            found = capture(features, sys._getframe(1), Limits())
-            if found.problem:
-                raise Unusable(f"Nothing was sent: {found.problem}")
-            return Entry(self._server.submit(task, "solution.py", found.code.encode(), found.entry))
+            if task not in self._tasks:
+                self._tasks[task] = self.load(task)
+            session = Session(sys._getframe(1))
+            file = self._tasks[task]._as_file(features, session)
+            session.scores.append(None)
+            if file.problem:
+                raise NotAccepted(f"Nothing was sent. {file.problem}")
+            code = file.code.replace(self._code, "CODE")  # others may get to read an entry
+            return Entry(self._server.submit(task, "solution.py", code.encode(), file.entry))
 
     def pick(self, number: int | str | Entry, *, chosen: bool = True) -> None:
         """Make this submission your final entry for its task, or take that choice back."""

@@ -2,18 +2,22 @@
 
 import atexit
 import contextlib
+import dataclasses
 import functools
 import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from types import FrameType
 from typing import Any, TypeVar
 
-from featdojo.api.capture import capture
+import msgspec
+
 from featdojo.api.display import Markdown, Report, Score, Statement, without_traceback
+from featdojo.api.live import LiveFunction, Vetted
+from featdojo.api.session import Session, note_failures
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator.judge import Judge
+from featdojo.evaluator.result import Result
 from featdojo.evaluator.runner import LocalRunner
 from featdojo.evaluator.submission import Submission, read_submission
 from featdojo.practice import hints, history
@@ -31,6 +35,7 @@ def load(task: str | Path) -> "LoadedTask":
     >>> task.score(lambda X: X.std(axis=2))
     """
     with without_traceback():
+        note_failures()
         found = load_task(task)
         _runner()  # it warms up while the data loads
         return LoadedTask(found)
@@ -58,19 +63,24 @@ class LoadedTask:
         function to use from a file.
         """
         with self._judging() as judge:
-            submission = self._submission(features, entry, sys._getframe(1))
-            return self._recorded(Score(self._task, submission, judge.evaluate(submission)))
+            session = Session(sys._getframe(1))
+            submission, warning = self._vetted(features, entry, session, judge)
+            result = _warned(judge.evaluate(submission), warning)
+            return self._recorded(Score(self._task, submission, result), session)
 
     def explain(self, features: Any, *, against: Any = None, entry: str = "features") -> Report:
         """Score as `score` does, and show why. `against` is an older function, file or score."""
         from featdojo.explain.report import explain  # it loads matplotlib
 
         with self._judging() as judge:
-            caller = sys._getframe(1)
-            submission = self._submission(features, entry, caller)
-            old = None if against is None else self._submission(against, entry, caller)
+            session = Session(sys._getframe(1))
+            submission, warning = self._vetted(features, entry, session, judge)
+            old = None if against is None else self._vetted(against, entry, session).submission
             explanation = explain(judge, submission, against=old)
-            return self._recorded(Report(self._task, submission, explanation))
+            explanation = dataclasses.replace(
+                explanation, result=_warned(explanation.result, warning)
+            )
+            return self._recorded(Report(self._task, submission, explanation), session)
 
     def hint(self, number: int | None = None) -> Markdown:
         """The next hint, or the one with this number. They are those of `featdojo hint`.
@@ -98,19 +108,28 @@ class LoadedTask:
             parts.append(f"The next {following}: `task.hint({number + 1})`")
         return Markdown("\n\n".join(parts))
 
-    def _recorded(self, run: Run) -> Run:
+    def _recorded(self, run: Run, session: Session) -> Run:
+        session.scores.append(run.score)
         try:
             history.record(self._task, run.submission, run.result)
         except StoreError as error:
             run.warnings.append(f"This run is not in your history. {error}")
         return run
 
-    def _submission(self, features: Any, entry: str, caller: FrameType) -> Submission:
+    def _vetted(
+        self, features: Any, entry: str, session: Session, judge: Judge | None = None
+    ) -> Vetted:
+        """Given a judge, a live function is compared with its own code."""
         if isinstance(features, Score):
-            return features.submission
+            return Vetted(features.submission)
         if isinstance(features, str | os.PathLike):
-            return read_submission(Path(features).expanduser(), self._task.limits, entry)
-        return capture(features, caller, self._task.limits)
+            return Vetted(read_submission(Path(features).expanduser(), self._task.limits, entry))
+        live = LiveFunction(features, session, self._data)
+        return live.vetted(judge) if judge else Vetted(live.submission)
+
+    def _as_file(self, features: Any, session: Session) -> Submission:
+        with self._judging() as judge:
+            return LiveFunction(features, session, self._data).as_file(judge)
 
     @contextlib.contextmanager
     def _judging(self) -> Iterator[Judge]:
@@ -128,6 +147,11 @@ class LoadedTask:
             f"<task {self.name}: X_train {self.X_train.shape}, X_val {self.X_val.shape}, "
             f"scored by {self._task.metric.label}>"
         )
+
+
+def _warned(result: Result, warning: str) -> Result:
+    warnings = (warning, *result.warnings) if warning else result.warnings
+    return msgspec.structs.replace(result, warnings=warnings)
 
 
 @functools.cache

@@ -1,6 +1,7 @@
 """The `featdojo contest` commands that enter, show and judge submissions."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -83,10 +84,10 @@ def add(
 
     task = contest.task(task_name).task
     received = clock.parse_moment(at).timestamp() if at else None
-    collection = collect(paths, task)
+    collection = collect(paths, task, keep_files=True)
     if name and len(collection.entries) > 1:
         raise FeatdojoError(f"--name is for one entry, and these are {len(collection.entries)}.")
-    entries = [(name or entry.name, entry.submission) for entry in collection.entries]
+    entries = [replace(entry, name=name or entry.name) for entry in collection.entries]
     receipts, codes = intake.add_collected(contest, task.name, entries, received, join=join)
     notes = [f"{who} was added, with the code {code}." for who, code in codes.items()]
     notes += [f"{entry.name}: {entry.note}" for entry in collection.entries if entry.note]

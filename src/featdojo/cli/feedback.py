@@ -15,6 +15,8 @@ WITHIN_NOISE = "but within noise: other samples might reverse it"
 
 
 def say_result(task: "Task", result: "Result") -> None:
+    if result.skipped:
+        say("Skipped:\n" + "".join(f"  {line}\n" for line in result.skipped), dim=True)
     _say_outcome(task, result)
     if result.ok:
         say(_timing(result), dim=True)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 @file_argument
 @json_option
 @entry_option
-@click.option("--show-code", is_flag=True, help="Print the code that runs: of a notebook, a part.")
+@click.option("--show-code", is_flag=True, help="Print the code that runs.")
 def check(task_name: str, file: Path, as_json: bool, entry: str, show_code: bool) -> int:
     """Validate FILE without scoring it."""
     with _judge(task_name) as judge:

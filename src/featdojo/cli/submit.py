@@ -50,7 +50,7 @@ code_option = click.option(
 @entry_option
 def submit(task_name: str, file: Path, server: str, code: str, as_json: bool, entry: str) -> int:
     """Enter FILE in a contest, and wait for the verdict."""
-    from featdojo.remote import Server, Unusable
+    from featdojo.remote import NotAccepted, Server
 
     places: list[int] = []
 
@@ -64,7 +64,7 @@ def submit(task_name: str, file: Path, server: str, code: str, as_json: bool, en
     line = Server(server, code)
     try:
         state = line.submit(task_name, file.name, content, entry, waiting)
-    except Unusable as error:
+    except NotAccepted as error:
         state = {"id": None, "verdict": "invalid", "message": str(error), "warnings": []}
         state |= {"isolated": None, "score": None, "levels": {}, "refunded": True}
     if as_json:

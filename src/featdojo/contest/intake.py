@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 
 from featdojo.contest import roster, submissions
@@ -14,6 +14,7 @@ from featdojo.contest.notices import audit, because, note_correction
 from featdojo.contest.roster import Contestant
 from featdojo.contest.submissions import Record
 from featdojo.evaluator.submission import Submission, parse_submission
+from featdojo.leaderboard.entries import Entry
 from featdojo.leaderboard.lookalikes import did_you_mean_name
 from featdojo.text import name_key, one_line
 
@@ -155,7 +156,7 @@ def refund(contest: Contest, record: Record, reason: str = "") -> str:
 def add_collected(
     contest: Contest,
     task: str,
-    entries: Sequence[tuple[str, Submission]],
+    entries: Sequence[Entry],
     at: float | None = None,
     *,
     join: bool = False,
@@ -164,9 +165,10 @@ def add_collected(
 
     Returns the receipts and, with `join`, the codes of those who were not on the roster.
     """
-    entries = [(roster.tidy_name(name), submission) for name, submission in entries]
-    keys = Counter(name_key(name) for name, _ in entries)
-    if alike := [name for name, _ in entries if keys[name_key(name)] > 1]:
+    entries = [replace(entry, name=roster.tidy_name(entry.name)) for entry in entries]
+    given = [entry.name for entry in entries]
+    keys = Counter(name_key(name) for name in given)
+    if alike := [name for name in given if keys[name_key(name)] > 1]:
         raise Refused(
             f"These may be one person or several: {', '.join(alike)}. Nothing was entered. "
             "Rename the files, or add them one by one with --name."
@@ -174,7 +176,7 @@ def add_collected(
     with contest.db.writing():
         names = [contestant.name for contestant in roster.everyone(contest)]
         known = set(map(name_key, names))
-        strangers = [name for name, _ in entries if name_key(name) not in known]
+        strangers = [name for name in given if name_key(name) not in known]
         if strangers and not join:
             lines = [f'Nobody is named "{n}".{did_you_mean_name(n, names)}' for n in strangers]
             advice = "Nothing was entered. Rename the files, or add --join to add these names."
@@ -182,21 +184,22 @@ def add_collected(
         codes = roster.join(contest, strangers) if strangers else {}
         owners = {name_key(c.name): c for c in roster.everyone(contest)}
         receipts = {
-            name: _add(contest, owners[name_key(name)], task, submission, at)
-            for name, submission in entries
+            entry.name: _add(contest, owners[name_key(entry.name)], task, entry, at)
+            for entry in entries
         }
         if not all(receipt.repeated for receipt in receipts.values()):
             note_correction(contest)
     return receipts, codes
 
 
-def _add(
-    contest: Contest, owner: Contestant, task: str, submission: Submission, at: float | None
-) -> Receipt:
+def _add(contest: Contest, owner: Contestant, task: str, entry: Entry, at: float | None) -> Receipt:
+    submission = entry.submission
     if earlier := _same_code(contest, owner, task, submission):
         return Receipt(earlier, repeated=True)
     received = min(time.time(), roster.deadline(contest, owner)) if at is None else at
-    number = submissions.store(contest, task, submission, b"", received, contestant=owner.id)
+    number = submissions.store(
+        contest, task, submission, entry.content, received, contestant=owner.id
+    )
     when = contest.settings.shown(received)
     audit(contest, f"Entered {submission.filename} for {owner.name} as {number}, received {when}.")
     return Receipt(number, repeated=False)

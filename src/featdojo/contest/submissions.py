@@ -91,7 +91,7 @@ def own_flags(contest: Contest, record: Record) -> list[Flag]:
 
 
 def upload(contest: Contest, number: int) -> bytes:
-    """The file as it was sent; for one that the coach entered, the code that is judged."""
+    """The file as it was handed in. Where none was kept, the code that is judged."""
     packed = contest.db.value("SELECT upload FROM files WHERE submission = ?", number)
     return _unpacked(packed, number) or program(contest, number).code.encode(errors="replace")
 

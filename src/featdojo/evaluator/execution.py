@@ -56,12 +56,13 @@ def execute(job: Job, sandbox: Sandbox, fitters: Fitters) -> Outcome:
         verdict=rejection.verdict if rejection else Verdict.OK,
         fault=None if is_sealed else fault,
         warnings=tuple(out.warnings),
+        skipped=tuple(out.skipped),
         output=out.usage.output,
         seconds=round(out.usage.seconds + fit_seconds, 3),
         peak_memory_mib=out.usage.peak_memory_mib,
         sealed=Sealed(fault if is_sealed else None, warnings=tuple(out.sealed_warnings)),
     )
-    return Outcome(result, out, fitted) if job.kind == "explain" else Outcome(result)
+    return Outcome(result, out, fitted) if job.kind in ("check", "explain") else Outcome(result)
 
 
 def _fit(job: Job, out: Extraction, fitters: Fitters) -> Fit:

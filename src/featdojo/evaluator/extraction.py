@@ -39,6 +39,7 @@ class Extraction:
     again: dict[str, Matrix] = field(default_factory=dict)
     again_rows: Array | None = None
     warnings: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # a notebook's statements, each with why
     seconds: float = 0.0  # all that counts toward the limit
     usage: Usage = field(default_factory=Usage)  # up to the test split
     saw_test: bool = False  # if so, a rejection is for the coach only, as are `sealed_warnings`
@@ -75,7 +76,7 @@ def extract(sandbox: Sandbox, job: Job, out: Extraction) -> None:
 
 @contextlib.contextmanager
 def _started(sandbox: Sandbox, job: Job, out: Extraction) -> Iterator[Run]:
-    with sandbox.start(job.submission.code, job.spec.limits, tables=job.data.train.is_table) as run:
+    with sandbox.start(job.submission.text, job.spec.limits, tables=job.data.train.is_table) as run:
         try:
             yield run
         except Rejected:
@@ -87,7 +88,7 @@ def _started(sandbox: Sandbox, job: Job, out: Extraction) -> Iterator[Run]:
 def _train(run: Run, job: Job, out: Extraction) -> list["_Group"]:
     """Load, fit, augment and compute the training matrix. One group per set of features."""
     train, spec = job.data.train, job.spec
-    by_level = load(run, job)
+    by_level = load(run, job, out.warnings, out.skipped)
     if run.call("has", "augment").flag:
         out.copies = run.call("augment", run.hand_over(train), spec.limits.copies).count
     if out.copies > spec.limits.copies:

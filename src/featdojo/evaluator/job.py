@@ -63,7 +63,7 @@ class Fitted:
 
 @dataclass(frozen=True)
 class Outcome:
-    """The result. A job to explain also gets the matrices, and each level's model."""
+    """The result. A job to check or explain also gets the matrices, and the latter the models."""
 
     result: Result
     extraction: "Extraction | None" = None

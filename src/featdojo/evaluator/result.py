@@ -69,6 +69,7 @@ class Result(Struct, frozen=True):
     signatures: dict[str, bytes] = {}  # per level, of the validation columns: see `signature.py`
     sealed: Sealed = Sealed()
     cached: bool = False
+    skipped: tuple[str, ...] = ()  # a notebook's statements that failed, as its own process says
 
     @property
     def ok(self) -> bool:
@@ -88,6 +89,7 @@ class Result(Struct, frozen=True):
             "verdict": self.verdict,
             "message": self.message,
             "warnings": self.warnings,
+            "skipped": self.skipped,
             "isolated": self.isolated,
             "score": self.score,
             "levels": self.levels,

@@ -5,21 +5,21 @@ import hashlib
 import importlib.util
 import io
 import itertools
+import re
 import tokenize
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
-from typing import Self
 
-from featdojo.errors import FeatdojoError
+from featdojo.errors import FeatdojoError, did_you_mean
+from featdojo.evaluator.notebook import listing
+from featdojo.evaluator.notebook.reading import BadNotebook, read_notebook
 from featdojo.evaluator.result import Fault
 from featdojo.evaluator.verdict import Frame
 from featdojo.tasks import Limits
-from featdojo.text import printable
+from featdojo.text import listed, printable
 
 MAX_FRAMES = 8
-MAX_PROBLEM = 4_000  # characters: it quotes names, which may be of any length
-NOTEBOOK_CODE_FACTOR = 4  # a notebook's cells may hold this many times the code that is judged
+NOTEBOOK_CODE_FACTOR = 4  # a notebook's cells may hold this many times the code of a script
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,18 @@ class Submission:
     code: str = ""
     entry: str = "features"
     problem: str = ""  # why the file is unusable, if it is; the verdict is then `invalid`
-    origins: tuple[str, ...] = ()  # for code taken from cells: where each of its lines stood
+    origins: tuple[str, ...] = ()  # where each line stood, in a notebook stored before 0.3
     saved_score: str = ""  # the last one that a notebook's outputs show for its entry function,
     saved_task: str = ""  # and what that task was loaded from. Neither is part of the digest
 
-    @classmethod
-    def of_lines(cls, filename: str, lines: Sequence[tuple[str, str]], entry: str) -> Self:
-        """From the text and the origin of each line."""
-        code = "".join(f"{text}\n" for text, _ in lines)
-        return cls(filename, code, entry, origins=tuple(origin for _, origin in lines))
+    @property
+    def is_notebook(self) -> bool:
+        return self.code.startswith(listing.HEADER)
+
+    @property
+    def text(self) -> str:
+        """The text whose lines a fault's frames count."""
+        return self.code
 
     @property
     def digest(self) -> str:
@@ -56,12 +59,14 @@ class Submission:
             )
         return (
             f"{saved} is {self.saved_score}, but the file scores {score:.4f} on validation. The "
-            "judge reads each cell once, from the top, as it stands now. Score below your last "
+            "judge runs each cell once, from the top, as it stands now. Score below your last "
             "change, choose Restart and Run All, then save. (Another version of scikit-learn can "
             "also move a score a little.)"
         )
 
     def locate(self, line: int) -> str:
+        if self.text.startswith(listing.HEADER):
+            return f"{self.filename}, {listing.place(listing.split(self.text)[0], line)}"
         if not self.origins:
             return f"{self.filename}, line {line}"
         origin = self.origins[line - 1] if 0 < line <= len(self.origins) else ""
@@ -72,7 +77,7 @@ class Submission:
         return printable("\n".join(self._account(fault)))
 
     def _account(self, fault: Fault) -> list[str]:
-        lines = self.code.split("\n")
+        lines = self.text.split("\n")
         known = (frame for frame in fault.frames if 0 < frame[0] <= len(lines))
         frames = [frame for frame, _ in itertools.groupby(known)][-MAX_FRAMES:]
         if not frames:
@@ -86,12 +91,32 @@ class Submission:
         return f"  {self.locate(line)}{inside}\n    {source.strip()[:200]}"
 
 
+@dataclass(frozen=True)
+class LiveSubmission(Submission):
+    """The functions of the user's own Python session. `code` is only what the history keeps.
+
+    It is a class of its own, so that nothing read from a file or an upload can hold a pickle.
+    """
+
+    pickled: bytes = b""
+    sources: str = ""  # the cells that the pickled code points into
+    uses_task: bool = False
+
+    @property
+    def text(self) -> str:
+        return self.sources
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(b"live" + self.pickled).hexdigest()
+
+
 def is_notebook(filename: str) -> bool:
     return filename.casefold().endswith(".ipynb")
 
 
 def max_bytes(filename: str, limits: Limits) -> int:
-    return limits.notebook_mib << 20 if is_notebook(filename) else limits.code_kib << 10
+    return limits.notebook_mib << 20 if is_notebook(filename) else _cell_bytes(limits)
 
 
 def read_submission(path: Path, limits: Limits, entry: str = "features") -> Submission:
@@ -109,7 +134,8 @@ def parse_submission(
     """Never raises: an unusable file becomes a submission that says why."""
     if is_notebook(filename):
         return _parse_notebook(filename, content, limits, entry)
-    if len(content) > limits.code_kib << 10:
+    is_listing = content.startswith(listing.HEADER.strip().encode())  # as the history gives back
+    if len(content) > (_cell_bytes(limits) if is_listing else limits.code_kib << 10):
         return Submission(filename, problem=f"the code is larger than {limits.code_kib:,} KiB.")
     try:
         code = _decoded(content)
@@ -130,22 +156,20 @@ def _decoded(content: bytes) -> str:
 
 
 def _parse_notebook(filename: str, content: bytes, limits: Limits, entry: str) -> Submission:
-    from featdojo.evaluator.notebook.cells import Unusable, read_cells
-    from featdojo.evaluator.notebook.listing import listing
-    from featdojo.evaluator.notebook.saved import last_score
-    from featdojo.evaluator.notebook.slicing import needed_statements
-
+    if len(content) > max_bytes(filename, limits):
+        size = f"the notebook is larger than {limits.notebook_mib:,} MiB."
+        return Submission(filename, problem=f"{size} Clear all its outputs and save it again.")
     try:
-        if len(content) > max_bytes(filename, limits):
-            raise Unusable(
-                f"the notebook is larger than {limits.notebook_mib:,} MiB. Clear all its outputs "
-                "and save it again."
-            )
-        cells = read_cells(content, NOTEBOOK_CODE_FACTOR * limits.code_kib << 10)
-        submission = Submission.of_lines(filename, listing(needed_statements(cells, entry)), entry)
-        if len(submission.code.encode()) > limits.code_kib << 10:
-            raise Unusable(f"the code that `{entry}` needs is larger than {limits.code_kib:,} KiB.")
-    except Unusable as error:
-        return Submission(filename, entry=entry, problem=str(error)[:MAX_PROBLEM])
-    score, task = last_score(cells, entry)
-    return replace(submission, saved_score=score, saved_task=task)
+        code, score, task = read_notebook(content, entry, _cell_bytes(limits))
+    except BadNotebook as error:
+        return Submission(filename, entry=entry, problem=str(error))
+    if entry.partition(".")[0] not in re.findall(r"\w+", code.removeprefix(listing.HEADER)):
+        own = re.findall(r"^def (\w{1,60})\(", code, re.MULTILINE)[-8:]
+        others = f" The notebook defines {listed(own)}; `--entry NAME` picks one." if own else ""
+        problem = f"no cell defines `{entry}`.{did_you_mean(entry, own)} Add `def {entry}(X):`."
+        return Submission(filename, entry=entry, problem=problem + others)
+    return Submission(filename, code, entry, saved_score=score, saved_task=task)
+
+
+def _cell_bytes(limits: Limits) -> int:
+    return NOTEBOOK_CODE_FACTOR * limits.code_kib << 10

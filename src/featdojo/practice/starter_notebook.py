@@ -61,9 +61,9 @@ SETUP_TEXT = """
 FEATURES_TEXT = """
     ## Your features
 
-    Change this cell, run it, and score again. The judge runs only your functions and what they
-    use, so plot and experiment in other cells as you like. To learn something from the training
-    data, such as a mean or a PCA, write `def fit(X):` and keep it in a global variable.
+    Change this cell, run it, and score again. The judge does Restart and Run All, without the
+    labels. It skips what uses `y_train`, so plot and experiment as you like. Your features may
+    use what you work out from `X_train`, such as a mean or a PCA.
     {hint}"""
 HINT_TEXT = "\nStuck? Run `task.hint()` in a new cell."
 HAND_IN_TEXT = """
@@ -73,7 +73,7 @@ HAND_IN_TEXT = """
     Download, Download .ipynb). The notebook is a submission as it is:
 
         featdojo score {name} notebook.ipynb
-        featdojo check {name} notebook.ipynb --show-code
+        featdojo check {name} notebook.ipynb
 """
 
 

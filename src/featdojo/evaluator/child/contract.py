@@ -7,6 +7,7 @@ import operator
 import random
 import sys
 import types
+from collections import ChainMap
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,9 @@ import numpy as np
 
 from featdojo.evaluator.child.convert import distinct_names, to_numbers, to_table, to_training
 from featdojo.evaluator.child.wire import SOURCE_NAME
+from featdojo.evaluator.notebook.advice import notes
+from featdojo.evaluator.notebook.running import Notebook, needing_nothing_spoiled
+from featdojo.evaluator.notebook.stand_ins import LABELS, Withheld, unpickled
 from featdojo.evaluator.verdict import Frame, Rejected, invalid
 
 SEED = 0
@@ -26,15 +30,15 @@ class Contract:
 
     def __init__(self) -> None:
         self._module = sys.modules["solution"] = types.ModuleType("solution")
+        self._names = ChainMap[str, Any]({}, vars(self._module))
+        self._notebook: Notebook | None = None
         self._entry = ""
         self._copies: list[Any] = []
         self._offer: tuple[Any, list[str] | None] = (None, None)
 
     def load(self, code: str, entry: str) -> Reply:
-        """Run the file. The flag says whether anything needs fitting."""
-        self._entry = entry
-        Path(SOURCE_NAME).write_bytes(code.encode(errors="replace"))  # for inspect and numba
-        self._module.__file__ = str(Path(SOURCE_NAME).absolute())
+        """Run a script."""
+        self._begin(code, entry)
         try:
             program = compile(code, SOURCE_NAME, "exec", dont_inherit=True)
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
@@ -42,6 +46,26 @@ class Contract:
                 raise
             raise invalid(f"Python cannot read this as code: {error}") from None
         _seeded(exec, program, vars(self._module))
+        return {}
+
+    def run_cells(self, code: str, entry: str, data: dict[str, Any]) -> Reply:
+        self._begin(code, entry)
+        sys.modules["__main__"], copy = self._module, _copies_of(data)
+        notebook = self._notebook = _seeded(Notebook, code, entry, vars(self._module), copy)
+        notebook.run()
+        self._names.maps[0] = notebook.chosen
+        return notes(notebook, self._names, entry, copy)
+
+    def unpickle(self, code: str, pickled: bytes, data: dict[str, Any]) -> Reply:
+        """Take over the functions of the user's own Python session."""
+        self._begin(code, "features")
+        self._names.maps[0] = unpickled(pickled, _copies_of(data))
+        return {}
+
+    def prepare(self) -> Reply:
+        """The flag says whether anything needs fitting."""
+        if self._notebook:
+            self._notebook.require_functions()
         return {"flag": bool(self._optional("fit")) or _is_transformer(self._find_features())}
 
     def fit(self, X: Any, y: Any) -> Reply:
@@ -126,14 +150,30 @@ class Contract:
         payload = values.ravel(order).view(np.uint8).data
         return {"dtype": values.dtype.name, "order": order, "payload": payload}
 
+    def answer(self, name: str, *arguments: Any) -> Reply:
+        """Call one of the above. No use of a stand-in or a spoiled name goes unnoticed."""
+        with needing_nothing_spoiled(self._notebook):
+            reply: Reply = getattr(self, name)(*arguments)
+        return reply
+
+    def _begin(self, code: str, entry: str) -> None:
+        self._entry = entry
+        Path(SOURCE_NAME).write_bytes(code.encode(errors="replace"))  # for inspect and numba
+        self._module.__file__ = str(Path(SOURCE_NAME).absolute())
+
     def _optional(self, name: str) -> Any:
-        function = getattr(self._module, name, None)
+        function = self._names.get(name)
         # `from scipy.stats import *` brings a `fit` that is not meant for the judge.
         home = str(function.__module__).partition(".")[0] if inspect.isfunction(function) else ""
-        return function if callable(function) and home in ("", "solution", "featdojo") else None
+        is_own = home in ("", "solution", "__main__", "featdojo") or _definition(function)
+        return function if callable(function) and is_own else None
 
     def _find_features(self) -> Any:
-        entry, defined = self._entry, vars(self._module)
+        entry, defined = self._entry, self._names
+        if "." in entry:
+            owner, _, method = entry.rpartition(".")
+            call = f"{owner}{'()' * isinstance(defined.get(owner), type)}.{method}(X)"
+            raise invalid(f"the entry must be a plain name. Add `def features(X): return {call}`.")
         if entry not in defined:
             own = [f"{name}()" for name, value in defined.items() if _definition(value)][:8]
             found = f" The file defines {', '.join(own)}." if own else ""
@@ -160,6 +200,14 @@ def _seeded(function: Callable[..., Any], *arguments: Any, **keywords: Any) -> A
 def _batch(X: Any) -> Any:
     """A large batch comes as a file. Writing to the mapped array changes only this call's copy."""
     return np.asarray(np.load(X, mmap_mode="c")) if isinstance(X, str) else X
+
+
+def _copies_of(data: dict[str, Any]) -> Callable[[str], Any]:
+    def copy(name: str) -> Any:
+        X = data.get(name)
+        return Withheld(LABELS) if X is None else _batch(X) if isinstance(X, str) else X.copy()
+
+    return copy
 
 
 def _own_copy(X: Any) -> Any:

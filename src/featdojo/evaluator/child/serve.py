@@ -74,8 +74,7 @@ def serve(request_pipe: int, reply_pipe: int, stack: int) -> NoReturn:
 def _answer(contract: Contract, alarm: "_Alarm", request: tuple[Any, ...]) -> dict[str, Any]:
     seconds_left, name, *arguments = request
     alarm.set(seconds_left)
-    reply: dict[str, Any] = getattr(contract, name)(*arguments)
-    return reply
+    return contract.answer(name, *arguments)
 
 
 class _Alarm:

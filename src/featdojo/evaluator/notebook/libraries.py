@@ -1,110 +1,125 @@
-"""What the libraries' functions do to their arguments, told by name. Others change nothing."""
+"""What a call to a library does to its arguments, told by its name. Most calls do nothing."""
 
-import functools
-import re
-import sys
+import ast
+import inspect
+from types import ModuleType, SimpleNamespace
+from typing import Any, NamedTuple
 
 import numpy as np
+
+from featdojo.evaluator.notebook.objects import (
+    GLOBAL_GENERATORS,
+    can_matter,
+    is_data,
+    is_estimator,
+    is_used_up,
+    reachable,
+)
+
+Values = list[Any]
+Named = dict[str, Values]
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-CHANGING_METHODS = _words(
+FITTING = _words("fit fit_transform fit_predict")
+CHANGING_METHODS = FITTING | _words(
     "append extend insert remove pop popitem popleft appendleft extendleft clear sort reverse "
-    "update setdefault add discard subtract rotate move_to_end difference_update "
+    "update setdefault add discard subtract rotate move_to_end difference_update write "
     "intersection_update symmetric_difference_update fill put resize partition itemset setflags "
-    "setfield byteswap isetitem setdiag eliminate_zeros set_params set_output "
+    "setfield byteswap isetitem setdiag eliminate_zeros set_params set_output partial_fit "
     "__setitem__ __delitem__ __setattr__ __iadd__ __isub__ __imul__ __itruediv__ __ior__"
 )
-FITTING_METHODS = _words("fit fit_transform fit_predict partial_fit")
-_CHANGING_FUNCTIONS = _words(
+CHANGING_FUNCTIONS = _words(  # they change their first argument
     "shuffle fill_diagonal put put_along_axis putmask place copyto at setattr delattr setitem "
     "delitem iadd isub imul itruediv ifloordiv imod ipow iand ior ixor iconcat "
     "heappush heappop heappushpop heapify heapreplace insort insort_left insort_right"
 )
-# Keywords that let a function work in its first argument's memory, as `copy=False` does.
-OVERWRITING = _words("overwrite_input overwrite_a overwrite_x overwrite_data")
-CONVERSIONS = _words("array asarray astype to_numpy")  # with `copy=False`, they change nothing
-UFUNCS = {name: f.nin for name, f in vars(np).items() if isinstance(f, np.ufunc)}
-# Where `out` stands if it is given without its name.
-OUTPUT_POSITIONS = UFUNCS | {"clip": 3, "round": 2, "around": 2, "dot": 2, "cumsum": 3}
-# The result may be, or share memory with, the receiver or the first argument.
-VIEWS = _words(
+VIEWS = _words(  # the result may share memory with the receiver or an argument
     "asarray asanyarray ascontiguousarray require atleast_1d atleast_2d atleast_3d reshape ravel "
     "view transpose swapaxes moveaxis rollaxis squeeze expand_dims flip fliplr flipud rot90 "
-    "diagonal real imag split array_split hsplit vsplit dsplit broadcast_arrays as_strided nditer "
-    "frombuffer memoryview to_numpy get getattr getitem vars setdefault pop popitem popleft next "
-    "max min choice"
+    "diagonal real imag split array_split hsplit vsplit nditer to_numpy T mT flat values loc iloc "
+    "at iat zip enumerate iter reversed tqdm vars"
 )
-RETURNING_SELF = _words("fit partial_fit set_params set_output")
-# Using one of these changes it.
-GENERATORS = _words("default_rng RandomState Generator Random SeedSequence check_random_state")
-ITERATORS = _words(
-    "iter reversed enumerate zip filter map count cycle islice zip_longest pairwise product chain "
-    "combinations combinations_with_replacement permutations"
-)
-# The result is new, but has the receiver's or the arguments' items in it.
-CONTAINERS = ITERATORS | _words(
-    "list tuple dict set sorted items values copy deque OrderedDict defaultdict fromkeys"
-)
-# The result is a function or model that calls its arguments later.
-WRAPPERS = _words(
-    "partial vectorize frompyfunc wraps cache lru_cache njit jit itemgetter methodcaller poly1d "
-    "interp1d FrozenEstimator"
-)
-KNOWN_METHODS = CHANGING_METHODS | _words("transform predict predict_proba decision_function")
-# These yield the rows of an array, which are views of it.
-ROW_BY_ROW = _words("enumerate zip iter reversed")
-# These never call a function that they are given.
-ONLY_STORING = (CHANGING_METHODS | CONTAINERS | VIEWS) - _words("map filter sorted sort max min")
-PLAIN_RESULTS = _words("len int float bool str repr round range print isinstance hasattr")
-SETTINGS = _words("set_config seterr set_option setrecursionlimit")
-HIDDEN_DRAWS = _words("rvs sample train_test_split shuffle resample")
-DATA_CLASSES = _words("DataFrame Series Index Counter OrderedDict")
-DYNAMIC = _words("builtins.exec builtins.eval builtins.globals builtins.locals")
-UNPICKLERS = ("pickle.load", "joblib.load", "dill.load")
-
-_OUTSIDE = re.compile(
-    r"builtins\.(open|input|get_ipython|_from_ipython_)$|featdojo\.(?!features\b)"
-    r"|numpy\.(load|loadtxt|genfromtxt|fromfile|memmap)$|pandas\.(read_|ExcelFile)"
-    r"|sklearn\.datasets\.(load|fetch)_|(pickle|joblib|torch|dill)\.load$|scipy\.io\."
-    r"|(os|glob|subprocess|requests|urllib|google|ipywidgets|zipfile|h5py|sqlite3)\.(?!path\.join)"
-    r"|.*\.(read_text|read_bytes|exists|is_file|iterdir|glob|imread|load_npz|load_dataset)$"
-)
-_INSTALLED = _words("numpy scipy pandas sklearn matplotlib pylab numba featdojo")
-_SHOWING = _words(
-    "IPython seaborn plotly altair bokeh mpl_toolkits mlxtend yellowbrick missingno shap graphviz "
-    "dtreeviz librosa PIL cv2 skimage statsmodels tqdm rich tabulate icecream wandb mlflow torch"
-)
+PICKING = _words("get getattr getitem setdefault pop popitem popleft next max min choice")
+_CASTS = _words("array asarray astype to_numpy")  # with `copy=False`, they change nothing
+_IN_PLACE = SimpleNamespace(copy=False)
 
 
-@functools.lru_cache
-def reaches_outside(path: str) -> bool:
-    """Whether calling it reads a file, the network, the keyboard or the task's data."""
-    return bool(_OUTSIDE.match(path))
+class Method(NamedTuple):
+    owner: Any
+    name: str
 
 
-def is_installed(module: str) -> bool:
-    package = module.partition(".")[0]
-    return package in _INSTALLED or package in sys.stdlib_module_names
+def called(node: ast.AST | None) -> str:
+    """The last name of the function in a call."""
+    function = getattr(node, "func", None)
+    return str(getattr(function, "attr", getattr(function, "id", "")))
 
 
-def changes_first_argument(path: str) -> bool:
-    owner, _, name = path.rpartition(".")
-    is_method = owner.startswith(("builtins.", "numpy.ndarray"))  # as in `list.sort(names)`
-    return name in (CHANGING_METHODS if is_method else _CHANGING_FUNCTIONS)
+class LibraryCall:
+    def __init__(self, node: Any, callee: Any, given: list[Values], named: Named) -> None:
+        owner, self.name = getattr(callee, "__self__", None), called(node)
+        if isinstance(callee, Method):
+            owner, self.name = callee
+        elif inspect.isroutine(callee):
+            self.name = getattr(callee, "__name__", self.name)
+        self._callee, self._given, self._out = callee, given, named.get("out", [])
+        self._first = given[0] if given else next(iter(named.values()), [])
+        self._options = {str(k.arg): ast.unparse(k.value) for k in getattr(node, "keywords", ())}
+        self._copies = self._options.get("copy", "True") == "True"
+        owners = self._first if isinstance(owner, type) else [owner]  # as in `list.sort(names)`
+        self.owners = [v for v in owners if can_matter(v) and not isinstance(v, ModuleType)]
+        self.passed = [value for values in (*given, *named.values()) for value in values]
+        self.picks = self.name in PICKING and not any(map(is_data, self.owners + self._first))
+        self.copies_deeply = self.name in ("clone", "deepcopy") or self.name.endswith("SearchCV")
 
+    def changed(self, parts: Values) -> Values:
+        """`parts` are what its receiver holds."""
+        name, changed = self.name, list(filter(is_used_up, self.owners + self.passed)) + self._out
+        models = (
+            list(filter(is_estimator, reachable(self.owners + parts))) if name in FITTING else []
+        )
+        is_sum = name in ("add", "subtract") and any(map(is_data, self.owners))
+        if self._options.get("inplace", "False") != "False" or (
+            name in CHANGING_METHODS and not is_sum
+        ):
+            changed += self.owners + models
+        overwrites = any(option.startswith("overwrite") for option in self._options)
+        settings = [getattr(v, "__dict__", {}) for v in self.owners + parts + models]
+        if "transform" in name and any(each.get("copy") is False for each in settings):
+            overwrites = True
+        is_function = name in CHANGING_FUNCTIONS and not (self.owners and name in CHANGING_METHODS)
+        if is_function or overwrites or not (self._copies or name in _CASTS):
+            changed += self._first
+        if isinstance(self._callee, np.ufunc) or name == "clip":  # `out` may come without its name
+            inputs = getattr(self._callee, "nin", 2 if self.owners else 3)
+            changed += [value for values in self._given[inputs:] for value in values]
+        is_unseeded = name in FITTING and any(
+            each.get("random_state", 0) is None for each in settings
+        )
+        if "random_state" not in self._options and (is_unseeded or self._draws()):
+            changed.append(GLOBAL_GENERATORS["numpy"])
+        return changed
 
-def is_called_for_its_effect(path: str) -> bool:
-    """Whether a call whose result is not used, such as `helpers.scale(W)`, may be there for `W`."""
-    return not (is_installed(path) or path.partition(".")[0] in _SHOWING)
+    def shared(self) -> Values:
+        """What its result may be, or be a view of."""
+        if self.name in ("fit", "set_params", "set_output"):
+            return self.owners
+        return self.owners + self.passed if self.name in VIEWS or not self._copies else []
 
+    def kept(self) -> Values:
+        """What a new model or pipeline keeps."""
+        models = [] if self.name in FITTING else list(filter(is_estimator, self.passed))
+        return models + [_IN_PLACE] * (not self._copies)
 
-def makes_a_callable(name: str) -> bool:
-    """Whether a library call of this name gives a function or a model, and not data."""
-    if name in GENERATORS:
-        return False
-    is_class = name[:1].isupper() and name not in DATA_CLASSES
-    return is_class or name.startswith("make_") or name in WRAPPERS or name == "clone"
+    def _draws(self) -> bool:
+        try:
+            is_known = self.name in ("seed", "sample", "rvs") and not any(
+                map(is_used_up, self.owners)
+            )
+            return is_known or "random_state" in inspect.signature(self._callee).parameters
+        except (TypeError, ValueError):
+            return False

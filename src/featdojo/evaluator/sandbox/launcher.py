@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Self
 
 from featdojo import home
 from featdojo.errors import FeatdojoError, JudgeError
+from featdojo.evaluator.notebook.listing import HEADER
 from featdojo.evaluator.sandbox.processes import (
     Child,
     ForkedChild,
@@ -122,6 +123,7 @@ class Sandbox:
         from featdojo.evaluator.sandbox.run import Run  # needs NumPy, which `doctor` does not
 
         words = set(re.findall(r"\w+", code)) | ({"pandas"} if tables else set())
+        words -= {"pyplot"} if code.startswith(HEADER) else set()  # a notebook draws no plots
         libraries = [name for name in WARM_LIBRARIES if words.issuperset(name.split("."))]
         with self._lock:
             run = Run(self._new_child(libraries, limits), limits)

@@ -29,6 +29,7 @@ KEPT_STACK = 1 << 16
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 Name = Annotated[str, Meta(max_length=200)]
+Notes = Annotated[tuple[Annotated[str, Meta(max_length=400)], ...], Meta(max_length=31)]
 NumberType = Literal[
     "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
     "float16", "float32", "float64",
@@ -42,6 +43,8 @@ class Reply(Struct, frozen=True, forbid_unknown_fields=True):
     reason: Annotated[str, Meta(max_length=4000)] = ""
     frames: Annotated[tuple[tuple[Count, Name], ...], Meta(max_length=100)] = ()
     transient: bool = False
+    warnings: Notes = ()
+    skipped: Notes = ()
     flag: bool = False
     count: Count = 0
     shape: tuple[Count, Count] = (0, 0)

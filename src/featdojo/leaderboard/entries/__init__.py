@@ -37,6 +37,7 @@ class Entry:
     submission: Submission  # has a `problem` if the entry is ambiguous or unreadable
     source: str  # the path of its file, folder or zip
     note: str = ""  # which file was chosen, if there were several
+    content: bytes = b""  # that file as it was handed in, if `keep_files` asked for it
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,10 @@ class Collection:
     skipped: list[str] = field(default_factory=list)  # names of what plainly is no submission
 
 
-def collect(paths: Iterable[Path], task: Task) -> Collection:
+def collect(paths: Iterable[Path], task: Task, *, keep_files: bool = False) -> Collection:
     """The entries in these files, class folders and zips. It is an error if there are none."""
     given = list({os.path.abspath(path): path for path in paths}.values())
-    collector = _Collector(task, is_alone=len(given) == 1)
+    collector = _Collector(task, is_alone=len(given) == 1, keep_files=keep_files)
     for path in given:
         collector.add_path(path)
     if not collector.entries:
@@ -61,7 +62,8 @@ def collect(paths: Iterable[Path], task: Task) -> Collection:
 
 
 class _Collector:
-    def __init__(self, task: Task, *, is_alone: bool) -> None:
+    def __init__(self, task: Task, *, is_alone: bool, keep_files: bool) -> None:
+        self._keep_files = keep_files
         self._is_alone = is_alone  # the only path that was given
         self.entries: list[Entry] = []
         self.skipped: list[str] = []
@@ -131,11 +133,14 @@ class _Collector:
 
     def _add_entry(self, item: Item, source: str, findings: Findings) -> None:
         submission, note = self._chooser.choose(item.name, findings)
-        self.entries.append(Entry(kinds.stem(item), submission, source, note))
+        content = next((c.content for c in findings.code if c.submission is submission), b"")
+        self.entries.append(Entry(kinds.stem(item), submission, source, note, content))
 
     def _search(self, item: Item, shared: Budget | None) -> Findings:
         reason = f"the entry's code and zips come to more than {MAX_ENTRY_MIB} MiB."
-        return search(item, self._limits, Budget(MAX_ENTRY_MIB << 20, reason, shared))
+        return search(
+            item, self._limits, Budget(MAX_ENTRY_MIB << 20, reason, shared), keep=self._keep_files
+        )
 
 
 def _is_environment(item: Item) -> bool:

@@ -1,15 +1,18 @@
 """Which of a student's files is the submission. No score and no file date has a say."""
 
 import ast
+import contextlib
 import hashlib
-import json
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
-from featdojo.evaluator.submission import Submission, parse_submission, read_submission
+from featdojo.evaluator.notebook import listing
+from featdojo.evaluator.notebook.listing import Cell
+from featdojo.evaluator.submission import Submission, read_submission
 from featdojo.leaderboard.entries.search import Code, Findings
-from featdojo.leaderboard.flags.syntax import parse
+from featdojo.leaderboard.flags.syntax import needed_statements, parse
 from featdojo.tasks import Task, builtin_tasks
 from featdojo.text import listed
 
@@ -30,11 +33,9 @@ class Chooser:
 
     @cached_property
     def _untouched(self) -> set[bytes]:
-        """The starter as a file, and as a notebook, which drops what the judge does not need."""
+        """The starter as a file, and as a notebook, of which only the needed part counts."""
         starter = read_submission(self._starter, self._limits)
-        cell = {"cell_type": "code", "metadata": {}, "source": starter.code}
-        notebook = json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4}).encode()
-        forms = (starter, parse_submission("starter.ipynb", notebook, self._limits))
+        forms = (starter, replace(starter, code=listing.join([Cell("cell 1", starter.code)])))
         return {_essence(form) for form in forms if not form.problem}
 
     def is_impersonal(self, stem: str) -> bool:
@@ -91,12 +92,20 @@ def _prefer(pool: list[Code], is_better: Callable[[Code], bool]) -> list[Code]:
 def _essence(submission: Submission, longest: int = _MAX_PARSED) -> bytes:
     """Equal for files that differ only in comments, layout, imports or being a notebook."""
     text = submission.problem + submission.code
-    if not submission.problem and len(text) <= longest and (tree := parse(submission.code)):
-        try:
-            text = "\n".join(ast.dump(statement) for statement in tree.body if _acts(statement))
-        except (RecursionError, ValueError):
-            text = submission.code
+    if not submission.problem and len(text) <= longest and (statements := _statements(submission)):
+        with contextlib.suppress(RecursionError, ValueError):
+            text = "\n".join(ast.dump(statement) for statement in statements if _acts(statement))
     return hashlib.sha256(text.encode(errors="replace")).digest()
+
+
+def _statements(submission: Submission) -> list[ast.stmt]:
+    """Nothing if the features cannot be read."""
+    if not submission.is_notebook:
+        return tree.body if (tree := parse(submission.code)) else []
+    cells = listing.split(submission.code)[0]
+    if all(parse(cell.source) for cell in cells if "def features" in cell.source):
+        return needed_statements(submission.code, submission.entry)
+    return []
 
 
 def _acts(statement: ast.stmt) -> bool:

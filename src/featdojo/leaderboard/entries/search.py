@@ -32,11 +32,12 @@ _DEFINES_FEATURES = re.compile(
 
 @dataclass(frozen=True)
 class Code:
-    """A file of code. A notebook's outputs are gone by now, so many of these fit in memory."""
+    """A file of code. Without a notebook's outputs, many of these fit in memory."""
 
     places: tuple[str, ...]  # the stems of its folders and its own, in lower case
     submission: Submission  # its filename is the path inside the entry
     is_candidate: bool = True  # it defines `features`, or is too broken to tell
+    content: bytes = b""  # the file itself, if it was asked for
 
 
 @dataclass
@@ -46,6 +47,7 @@ class Findings:
     documents: list[str] = field(default_factory=list)
     others: list[str] = field(default_factory=list)
     is_complete: bool = True
+    keeps_content: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,9 +63,9 @@ class _Spot:
         return _Spot(item, path, (*self.places, kinds.stem(item).casefold()), zips)
 
 
-def search(root: Item, limits: Limits, budget: Budget) -> Findings:
+def search(root: Item, limits: Limits, budget: Budget, *, keep: bool = False) -> Findings:
     """Level by level, so that a limit cuts off data and libraries, not the solution above them."""
-    findings, spots, opened = Findings(), [_Spot(root)], 0
+    findings, spots, opened = Findings(keeps_content=keep), [_Spot(root)], 0
     deadline = time.thread_time() + MAX_SECONDS
     with ExitStack() as archives:
         for spot in spots:
@@ -105,9 +107,19 @@ def _visit(
     if kind is Kind.ARCHIVE:
         raise Unreadable("only .zip archives can be opened. Unpack this one, and rank again.")
     if isinstance(item, File) and kind in (Kind.CODE, Kind.TEXT):
-        submission, is_candidate = _read(item, path, limits, budget)
+        name = "entry.ipynb" if kinds.is_notebook(item.name) else "entry.py"
+        content = item.read(max_bytes(name, limits) + 1, budget)
+        submission = replace(parse_submission(name, content, limits), filename=path)
+        is_candidate = _is_candidate(item, content, submission, limits)
         if kind is Kind.CODE or (is_candidate and not submission.problem):
-            findings.code.append(Code(spot.places, submission, is_candidate))
+            findings.code.append(
+                Code(
+                    spot.places,
+                    submission,
+                    is_candidate,
+                    content if findings.keeps_content else b"",
+                )
+            )
         else:
             findings.others.append(path)
         return []
@@ -119,18 +131,13 @@ def _visit(
     return kinds.without_environment(folder.items())
 
 
-def _read(file: File, path: str, limits: Limits, budget: Budget) -> tuple[Submission, bool]:
-    is_notebook = kinds.is_notebook(file.name)
-    plain_name = "entry.ipynb" if is_notebook else "entry.py"
-    limit = max_bytes(plain_name, limits)
-    content = file.read(limit + 1, budget)
-    parsed = parse_submission(plain_name, content, limits)
+def _is_candidate(file: File, content: bytes, parsed: Submission, limits: Limits) -> bool:
     if not parsed.problem:
         is_official = file.name.lower() == "solution.py"  # even if `features` is misspelt
-        is_candidate = is_official or _defines_features(parsed.code)
-    else:  # a notebook that only explores the data has a problem too, but is no rival
-        is_candidate = not is_notebook or len(content) > limit or b"def features" in content
-    return replace(parsed, filename=path), is_candidate
+        return is_official or _defines_features(parsed.code)
+    # A notebook that only explores the data has a problem too, but is no rival.
+    is_large = len(content) > limits.notebook_mib << 20
+    return not kinds.is_notebook(file.name) or is_large or b"def features" in content
 
 
 def _defines_features(code: str) -> bool:

@@ -1,6 +1,7 @@
 """Reading untrusted code without running it. Nothing here recurses, so depth cannot hide code."""
 
 import ast
+import contextlib
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,9 +9,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from featdojo import features
+from featdojo.evaluator.notebook import listing
+from featdojo.evaluator.notebook.listing import HOOKS
 from featdojo.evaluator.parse_cost import too_costly
+from featdojo.leaderboard.flags.needed import Dependencies
 
-HOOKS = ("fit", "augment")
 MAX_NAME = 200  # characters: what is longer names no library and no model
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _REACH_ANY_NAME = {"globals", "locals", "vars", "eval", "exec", "modules", "__import__"}
@@ -52,11 +55,32 @@ class Program:
 
 
 def read_program(code: str, entry: str) -> Program:
-    tree = parse(code)
-    blocks = [_flatten(statement) for statement in tree.body] if tree else []
-    program = Program(blocks, _live(blocks, entry))
+    """Of a notebook, only the statements that its features may depend on."""
+    if code.startswith(listing.HEADER):
+        blocks = list(map(_flatten, needed_statements(code, entry)))
+        program = Program(blocks, blocks)
+    else:
+        blocks = [_flatten(statement) for statement in tree.body] if (tree := parse(code)) else []
+        program = Program(blocks, _live(blocks, entry))
     program.imports = {name: path[:MAX_NAME] for name, path in _imports(program)}
     return program
+
+
+def needed_statements(code: str, entry: str) -> list[ast.stmt]:
+    cells, stop = listing.split(code)
+    statements: list[ast.stmt] = []
+    also: list[int] = []
+    for cell in () if too_costly(code) else cells:
+        with contextlib.suppress(SyntaxError):
+            statements += [] if cell.is_left_out else cell.statements()
+    if stop:  # the scores are data too, and the features may be made in any call
+        start = cells[-1].start
+        also = [
+            at for at, node in enumerate(statements) if (node.end_lineno or 0) >= start + stop.line
+        ]
+        also.append(len(statements))
+        statements += listing.Cell("", f"_ = {list(stop.scores)}", start=start).statements()
+    return [statements[at] for at in Dependencies(statements).needed(entry, also)]
 
 
 def _imports(program: Program) -> Iterator[tuple[str, str]]:
