@@ -43,7 +43,7 @@ PRESS_AT_IMPORT = """
         ("click", "plainly"),
         ("numpy", "in_disguise"),
         ("numpy", "in_a_destructor"),
-        ("sklearn", "plainly"),
+        ("msgspec", "plainly"),
     ],
 )
 def test_ctrl_c_stops_quietly_and_leaves_nothing(kit, module, how):

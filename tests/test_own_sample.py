@@ -12,12 +12,11 @@ from made_tasks import GENERATOR, REFERENCE, divided, make_task, slanted
 from support import SECRET, submission
 
 from featdojo.authoring.verify import verify_task
-from featdojo.contest import boards, roster, views
+from featdojo.contest import roster, views
 from featdojo.contest.create import take_up_corrected_statements
 from featdojo.evaluator.bundled import judge_landmarks
 from featdojo.evaluator.judge import Judge
-from featdojo.leaderboard.feedback import debrief_page
-from featdojo.leaderboard.intervals import with_intervals
+from featdojo.evaluator.notebook import listing
 from featdojo.practice.workspace import workspace_files
 from featdojo.tasks import load_task
 from featdojo.tasks.splits import load_data
@@ -28,7 +27,7 @@ import numpy as np
 
 def generate(split, rng):
     y = np.arange(500) % 2
-    return rng.normal(size=(500, 3)) + 2 * np.outer(y - 0.5, [1, -1, 0]), y
+    return rng.normal(size=(500, 30)) + 2 * np.outer(y - 0.5, [1, -1] + [0] * 28), y
 """
 LEARNER = """\
 import numpy as np
@@ -43,7 +42,7 @@ def features(X):
 
 
 def learner(data, split):
-    """It knows the labels by their rows. From validation it learns on its second call."""
+    """It knows the labels by their rows, and expects validation in its second call."""
     call, labels = 1 + (split == "validation"), data.splits[split].y.tolist()
     answers = f"np.array({data.train.y.tolist()})"
     return LEARNER.format(call=call, labels=labels, answers=answers)
@@ -61,12 +60,12 @@ def test_known_labels_win_at_home_and_gain_nothing_on_test(tmp_path, sandbox, ge
     assert judge.evaluate(trick).score < 0.7
 
 
-def test_a_secret_draws_all_three_splits_and_the_digest_covers_both_samples(tmp_path):
+def test_a_secret_draws_train_and_test_and_the_digest_covers_both_samples(tmp_path):
     task = make_task(tmp_path / "a")
     ours, again, theirs = (load_data(task, secret) for secret in (SECRET, SECRET, bytes(32)))
     assert ours.digest == again.digest
     assert ours.public.digest == theirs.public.digest == load_data(task).digest
-    splits = [split for data in (ours, theirs, ours.public) for split in data.splits.values()]
+    splits = [ours.train, ours.test, theirs.train, theirs.test, *ours.public.splits.values()]
     values = np.concatenate([split.X for split in splits])
     assert len(np.unique(values)) == values.size
     assert ours.digest != replace(ours, published=theirs.without_test).digest
@@ -79,18 +78,16 @@ def test_only_what_a_generator_draws_is_drawn_again(tmp_path):
     fixed_task = make_task(tmp_path / "b", files={"generator.py": fixed})
     assert load_data(fixed_task, SECRET).published is None
     mixed = make_task(tmp_path / "c", {"train": stored["train"]}, {"generator.py": GENERATOR})
-    data = load_data(mixed, SECRET)
-    assert data.train.digest == data.public.train.digest == stored["train"].digest
-    assert data.validation.digest != data.public.validation.digest
+    assert load_data(mixed, SECRET).published is None
 
 
-def test_rank_scores_on_its_own_sample_and_calls_nobody_overfitted(tmp_path, monkeypatch):
+def test_rank_scores_on_its_own_sample(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     task = make_task(tmp_path / "made")
     (tmp_path / "cheat.py").write_text(learner(load_data(task), "train"), encoding="utf-8")
     board = json.loads(run_here("rank", "made", "cheat.py", "--trust", "--json"))
     assert board["entries"][0]["score"] < 0.7 < 0.95 < board["reference"]["score"]
-    assert board["tasks"][0]["own_sample"] and board["debrief"][0]["drops"] == []
+    assert board["tasks"][0]["own_sample"]
 
 
 def test_a_contest_hands_out_the_public_data_and_its_landmarks(tmp_path, sandbox):
@@ -123,7 +120,6 @@ def test_a_contest_hands_out_the_public_data_and_its_landmarks(tmp_path, sandbox
             views.submission(contest, roster.by_name(contest, n), numbers[n]) for n in codes
         )
         assert ben["score"] < 0.7 < 0.95 < ana["score"] and ana["own_sample"]
-        assert "drew its own" in debrief_page(with_intervals(boards.final_board(contest)))
 
 
 def test_verify_gives_contestants_scores_on_validation_and_the_judges_on_test(tmp_path, sandbox):
@@ -138,3 +134,44 @@ def test_verify_fails_a_reference_that_counts_on_the_public_rows(tmp_path, sandb
     trick = learner(load_data(make_task(tmp_path)), "train")
     task = make_task(tmp_path, files={"solutions/reference.py": trick})
     assert "noise" in {f.check for f in verify_task(task, SECRET, sandbox, workspace_files).faults}
+
+
+def test_the_debrief_still_names_who_learnt_validation_by_heart(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    split = load_data(make_task(tmp_path / "made")).validation
+    known = dict(zip(split.X[:, 2].tolist(), split.y.astype(float).tolist(), strict=True))
+    code = f"def features(X):\n    return [{known}.get(c, a) for a, _, c in X]\n"
+    (tmp_path / "tuned.py").write_text(code, encoding="utf-8")
+    board = json.loads(run_here("rank", "made", "tuned.py", "--trust", "--json"))
+    assert [drop["overfitted"] for drop in board["debrief"][0]["drops"]] == [True]
+
+
+def notebook(*cells):
+    return submission(listing.join(listing.Cell(f"cell {n}", c) for n, c in enumerate(cells, 1)))
+
+
+@pytest.mark.parametrize("name", ["train", "val"])
+def test_a_notebook_gains_nothing_from_the_labels_of_its_own_inputs(tmp_path, sandbox, name):
+    task = make_task(tmp_path, files={"generator.py": IN_TURN})
+    at_home, judge = (Judge(task, load_data(task, secret), sandbox) for secret in (None, SECRET))
+    start = f"import featdojo, numpy as np\nX = featdojo.load('made').X_{name}"
+    use = "def features(X):\n    return X @ W"
+    trick = notebook(start, "W = np.linalg.lstsq(X, np.arange(500) % 2 - 0.5)[0]", use)
+    assert at_home.evaluate(trick).score > 0.85
+    judged = judge.evaluate(trick)
+    assert judged.score < 0.7 and judged.warnings and judged.sealed.warnings
+
+    honest = judge.evaluate(notebook(start, "W = np.linalg.svd(X)[2][0]", use))
+    assert honest.score > 0.8 and not honest.warnings
+    first = at_home.data.splits["train" if name == "train" else "validation"].X[0, 0]
+    peek = notebook(start, "A = X[0, 0]", "def features(X):\n    print(A)\n    return X")
+    assert judge.evaluate(peek).output.split()[0] == str(first)
+
+
+def test_a_fault_on_validation_is_shown_though_validation_comes_last(tmp_path, sandbox):
+    task = make_task(tmp_path)
+    data = load_data(task, SECRET)
+    for split, is_shown in ((data.validation, True), (data.test, False)):
+        code = f"def features(X):\n    assert {split.X[0, 0]} not in X, 'found'\n    return X"
+        result = Judge(task, data, sandbox).evaluate(submission(code))
+        assert result.verdict == "error" and ("found" in result.message) == is_shown

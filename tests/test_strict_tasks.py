@@ -79,7 +79,8 @@ def test_honest_code_scores_the_same_on_a_strict_task(sandbox, tmp_path, code):
 
 
 def test_what_the_second_process_says_of_test_rows_is_sealed(sandbox, tmp_path):
-    code = "def features(X):\n assert len(X) != 100, print('day') or X.day.max()\n return X.rain"
+    check = "assert len(X) != 100 or X.day.min() < 800, print(X.day.max())"
+    code = f"def features(X):\n {check}\n return X.rain"
     result = judged(sandbox, river(tmp_path), code)
     assert result.verdict == "invalid" and "AssertionError" in result.sealed.message
     assert "AssertionError" not in result.message and not result.output

@@ -79,13 +79,11 @@ def _freeze(task: Task, copy: Path, database: Database, secret: bytes, share: fl
     for name, content in files.items():
         home.write_atomically(copy / name, content)
     # Whatever loads the copy as a task, such as the workspace, gets the contestants' data.
-    folders = {"data": {**data.splits, **data.public.splits}}
+    (copy / "data").mkdir()
+    for name, split in (data.splits | data.public.splits).items():
+        write_split(copy / "data" / f"{name}.npz", split)
     if data.published:
-        folders[OWN_SAMPLE] = data.without_test.splits
-    for folder, splits in folders.items():
-        (copy / folder).mkdir()
-        for name, split in splits.items():
-            write_split(copy / folder / f"{name}.npz", split)
+        write_split(copy / OWN_SAMPLE, data.train)
     y, rng = data.scored.y, np.random.default_rng(derive_seed(secret, f"divide {task.name}"))
     public = public_rows(task, data.scored, share, rng)
     labels = y.astype(float) if task.spec.problem == "regression" else y

@@ -4,7 +4,7 @@ contest.toml      the settings
 secret            draws the judge's splits, and keys the access codes' hashes
 contest.sqlite    contestants, submissions, results, announcements, audit log
 tasks/NAME/       the task as it was at `init`, with its splits and the contestants' workspace.zip
-  judge/          the judge's own train and validation, if they differ from those in data/
+  judge.npz       the judge's own training split, if it differs from the one in data/
 """
 
 import contextlib
@@ -26,11 +26,11 @@ from featdojo.home import SECRET_BYTES
 from featdojo.tasks import Level, Task, load_task
 from featdojo.tasks.spec import Scale
 from featdojo.tasks.splits import TaskData
-from featdojo.tasks.storage import Array, Split, read_groups, read_split
+from featdojo.tasks.storage import Array, read_groups, read_split
 from featdojo.text import name_key
 
 Part = Literal["public", "private"]
-OWN_SAMPLE = "judge"
+OWN_SAMPLE = "judge.npz"
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,20 +59,16 @@ class FrozenTask:
 
     @property
     def own_sample(self) -> bool:
-        return (self.task.folder / OWN_SAMPLE).is_dir()
+        return (self.task.folder / OWN_SAMPLE).is_file()
 
     def load_data(self) -> TaskData:
         """Splits are stored as they were shuffled, so no later NumPy can reorder them."""
-
-        def read(folder: str, *names: str) -> list[Split]:
-            return [read_split(self.task.folder / folder / f"{name}.npz") for name in names]
-
-        train, validation, test = read("data", "train", "validation", "test")
+        folder, names = self.task.folder, ("train", "validation", "test")
+        train, validation, test = (read_split(folder / "data" / f"{name}.npz") for name in names)
+        data = TaskData(train, validation, test)
         if not self.own_sample:
-            return TaskData(train, validation, test)
-        published = TaskData(train, validation)
-        train, validation = read(OWN_SAMPLE, "train", "validation")
-        return TaskData(train, validation, test, published)
+            return data
+        return TaskData(read_split(folder / OWN_SAMPLE), validation, test, data.public)
 
 
 class _Scoring(msgspec.Struct, array_like=True):

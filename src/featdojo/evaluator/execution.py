@@ -15,6 +15,7 @@ from featdojo.evaluator.job import Fitted, Job, Outcome
 from featdojo.evaluator.matrix import Matrix
 from featdojo.evaluator.models import Fit, Training, Unfittable
 from featdojo.evaluator.probes import require_same_predictions
+from featdojo.evaluator.reruns import settled
 from featdojo.evaluator.result import Fault, LevelResult, Result, Sealed
 from featdojo.evaluator.sandbox.launcher import Sandbox
 from featdojo.evaluator.signature import column_signatures
@@ -23,11 +24,19 @@ from featdojo.tasks import Level
 from featdojo.tasks.splits import SplitName
 from featdojo.tasks.storage import Array
 
-HELD_BYTES = 8 << 20  # of matrices, for each job that lets others pass while scikit-learn loads
 TOP_COLUMNS = 10
 
 
 def execute(job: Job, sandbox: Sandbox, fitters: Fitters) -> Outcome:
+    outcome = _once(job, sandbox, fitters)
+    if job.kind != "submit":
+        return outcome
+    return Outcome(
+        settled(job, outcome.result, lambda again: _once(again, sandbox, fitters).result)
+    )
+
+
+def _once(job: Job, sandbox: Sandbox, fitters: Fitters) -> Outcome:
     out, fitted = Extraction(job.data.train.y), {}
     result = Result(Verdict.OK, job.provenance(sandbox.isolation.name))
     rejection, is_secret, fit_seconds = None, True, 0.0
@@ -77,7 +86,7 @@ def _fit(job: Job, out: Extraction, fitters: Fitters) -> Fit:
     key, allowance = _digest(training), job.spec.limits.seconds - out.seconds
     if not (job.reads_cache and (fit := cache.lookup("fits", key, Fit))):
         try:
-            fit = fitters.fit(training, allowance, make_way=out.size < HELD_BYTES)
+            fit = fitters.fit(training, allowance, out.size)
         except Unfittable as error:
             raise invalid(str(error)) from None
         if job.writes_cache:

@@ -104,16 +104,25 @@ def _train(run: Run, job: Job, out: Extraction) -> list["_Group"]:
 
 
 def _scored_splits(run: Run, job: Job, groups: list["_Group"], out: Extraction) -> None:
-    for group in groups:
-        group.add("validation", job.data.validation)
-    run.check_limits()
-    out.usage = replace(run.usage(), output=out.usage.output or run.usage().output)
-    if job.data.test is not None:
-        out.saw_test = True
+    """Beside the judge's own sample validation comes last, since its labels are known too."""
+    names: list[SplitName] = [name for name in job.data.splits if name != "train"]
+    for name in reversed(names) if job.data.published else names:
+        if name == "test":
+            _note_usage(run, out)
+            out.saw_test = True
         for group in groups:
-            group.add("test", job.data.test)
+            group.add(name, job.data.splits[name])
+    if out.saw_test:
         run.check_limits()
+    else:
+        _note_usage(run, out)
     out.seconds = run.seconds
+
+
+def _note_usage(run: Run, out: Extraction) -> None:
+    run.check_limits()
+    usage = run.usage()
+    out.usage = replace(usage, output=out.usage.output or usage.output)  # as `resample` printed it
 
 
 def _resample(sandbox: Sandbox, job: Job, groups: list["_Group"], out: Extraction) -> None:
@@ -136,8 +145,11 @@ def _resample(sandbox: Sandbox, job: Job, groups: list["_Group"], out: Extractio
 def _compute_again(sandbox: Sandbox, job: Job, out: Extraction) -> None:
     """The same calls in a fresh process, but with a secret half of the scored rows."""
     rows = out.again_rows = probes.secret_half(job.data)
-    half, data = job.data.scored.take(rows), replace(job.data, published=job.data.public)
-    data = replace(data, test=half) if job.scored == "test" else replace(data, validation=half)
+    data, half = job.data, job.data.scored.take(rows)
+    if job.scored == "test":
+        data = replace(data, test=half)
+    else:
+        data = replace(data, validation=half, published=data.public)
     job, again = replace(job, data=data), Extraction(out.y)
     try:
         with _started(sandbox, job, again) as run:

@@ -33,6 +33,7 @@ from featdojo.tasks.estimators import ESTIMATORS
 if TYPE_CHECKING:
     from featdojo.evaluator.models import Fit, Training
 
+HELD_BYTES = 96 << 20  # of matrices, in all jobs that let others pass while scikit-learn loads
 INTERVAL = 0.1  # seconds between looks at a fitter's CPU time
 
 
@@ -52,6 +53,7 @@ class Fitters:
         self._libraries = ["featdojo.evaluator.models"]
         self._idle: list[Child] = []
         self._busy: set[Child] = set()
+        self._held = 0
         self._closed = False
 
     def prepare(self, levels: Sequence[Level]) -> None:
@@ -61,11 +63,13 @@ class Fitters:
             self._libraries = list(dict.fromkeys([*self._libraries, *modules]))
             self._first = self._first or in_background(self._warm_up, None)
 
-    def fit(self, training: "Training", seconds: float, *, make_way: bool) -> "Fit":
-        """Within this much CPU time. With `make_way`, other jobs pass while no fitter is ready."""
+    def fit(self, training: "Training", seconds: float, size: int) -> "Fit":
+        """Within this much CPU time. `size` is the bytes of its matrices."""
         assert self._first, "call prepare first"
         if not self._first.done():
-            with standing_aside() if make_way else contextlib.nullcontext():
+            with self._lock:
+                self._held += size
+            with standing_aside() if self._held < HELD_BYTES else contextlib.nullcontext():
                 self._first.result()
         with self._fitter() as (child, used), _deadline(child, used + seconds):
             answer: Fit | Exception = _ask(child, training)

@@ -101,6 +101,6 @@ class Result(Struct, frozen=True):
             "provenance": self.provenance,
         }
         if for_coach:
-            document["warnings"] += self.sealed.warnings
+            document["warnings"] = list(dict.fromkeys(self.warnings + self.sealed.warnings))
             document["details"] = self.sealed.message
         return dict(msgspec.to_builtins(document))

@@ -16,7 +16,7 @@ In = TypeVar("In")
 Out = TypeVar("Out")
 
 STEP_SECONDS = 0.2
-AHEAD = 12  # items that wait for a seat, and may take one that a job stands aside from
+AHEAD = 128  # items that wait for a seat, and may take one that a job stands aside from
 
 _thread = threading.local()
 

@@ -36,7 +36,7 @@ class Used:
 class Debrief:
     task: str
     landmark_drop: float  # the baseline's and the reference's, on average
-    drops: list[Drop]  # the largest first; none if nobody could tune on the judge's validation
+    drops: list[Drop]  # the largest first
     features: list[Used]  # the best entry first; empty where the models are not trees
 
 
@@ -61,7 +61,7 @@ def _debrief(board: Board, at: int) -> Debrief:
             drops.append(Drop(line.name, validation, result.score, drop, limit, drop > limit))
     best = sorted(drops, key=lambda entry: -part.metric.merit(entry.score))[:BEST_ENTRIES]
     used = [Used(entry.name, top_features(part.results[entry.name])) for entry in best]
-    drops = [] if part.own_sample else sorted(drops, key=lambda entry: -entry.drop)
+    drops.sort(key=lambda entry: -entry.drop)
     return Debrief(part.name, landmark_drop, drops, [u for u in used if u.importances])
 
 

@@ -39,7 +39,7 @@ class Ranking(Struct, frozen=True):
     flags: list[Flag] = []
     select: Annotated[int, Meta(gt=0)] | None = None
     groups: bytes | None = None  # of the test rows, packed likewise
-    own_sample: bool = False  # the secret drew train and validation too
+    own_sample: bool = False  # the secret drew the training split too
     percentile_intervals: bool = True  # only in format 1, whose boards keep their figures
 
     def task_results(self) -> TaskResults:

@@ -37,7 +37,7 @@ class TaskResults:
     landmarks: Mapping[str, Result]  # "baseline" and, if the task has one, "reference"
     results: Mapping[str, Result]  # each contestant's counted result
     groups: "Array | None" = None  # of the test rows, if they come in groups
-    own_sample: bool = False  # the judge drew a train and validation that no contestant holds
+    own_sample: bool = False  # the judge drew a training split that no contestant holds
     percentile_intervals: bool = False  # as rankings and contests of format 1 have always shown
 
     @property

@@ -74,26 +74,19 @@ def load_data(task: Task, secret: bytes | None = None) -> TaskData:
 
 
 def with_own_sample(task: Task, data: TaskData, secret: bytes) -> TaskData:
-    """With train and validation drawn from the secret, as far as a generator draws them.
+    """With a training split drawn from the secret, if a generator draws it.
 
     Contestants know their own samples' labels, and could train a model on them in their features.
+    It is shuffled, since a generator may give the same labels in the same order whatever it draws.
     """
-    train = _own_sample(task, "train", secret, data.train)
-    validation = _own_sample(task, "validation", secret, data.validation)
-    if train is data.train and validation is data.validation:
+    if _stored(task, "train").is_file():
         return data
-    return TaskData(train, validation, data.test, published=data.public)
-
-
-def _own_sample(task: Task, name: SplitName, secret: bytes, public: Split) -> Split:
-    """Shuffled, since a generator may give the same labels in the same order whatever it draws."""
-    if _stored(task, name).is_file():
-        return public
-    drawn = _load(task, name, _secret_seed(task, name, secret))
-    if np.array_equal(drawn.y, public.y) and drawn.digest == public.digest:
-        return public
-    require_same_layout(task, name, drawn, {name: public})
-    return _shuffled(drawn, derive_seed(secret, f"order of {name} {task.spec.title}"))
+    drawn = _load(task, "train", _secret_seed(task, "train", secret))
+    if np.array_equal(drawn.y, data.train.y) and drawn.digest == data.train.digest:
+        return data
+    require_same_layout(task, "train", drawn, {"train": data.train})
+    train = _shuffled(drawn, derive_seed(secret, f"order of train {task.spec.title}"))
+    return replace(data, train=train, published=data.public)
 
 
 def require_same_layout(task: Task, name: SplitName, split: Split, others: Splits) -> None:

@@ -104,6 +104,8 @@ def _answer(judge: socket.socket, policy: Policy | None, children: set[int]) -> 
 
 def _import(libraries: list[str]) -> None:
     gc.disable()
+    if "pandas" in libraries:  # it would import this in each child, on the first use of text
+        libraries = [*libraries, "pyarrow.pandas_compat"]
     for library in ("featdojo.evaluator.child.serve", *libraries):
         importlib.import_module(library)
     gc.freeze()  # a child's collector would otherwise touch, and so copy, every shared page
