@@ -187,7 +187,8 @@ def test_mangled_code_gets_a_verdict_and_flags(sandbox, rng, scraps):
         start = rng.randrange(len(cell) + 1)
         cells[index] = cell[:start] + scrap + cell[start + rng.randrange(3) :]
     submission = parsed(*cells)
-    result = make_judge(sandbox).check(submission)
+    result = make_judge(sandbox, limits={"seconds": 3}).check(submission)
+    assert result.verdict != "time_limit", result.message + submission.code
     assert result.verdict != "error" or "cell " in result.message, result.message
     assert {flag.kind for flag in submission_flags(submission)} <= {"pasted_data"}
 

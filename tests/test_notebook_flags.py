@@ -33,6 +33,14 @@ EXPERIMENTS = {
     "with the judge's fit": [
         "def fit(X): pca.fit(X)", "def run():\n fit(X_train)\n Tree().fit(X_train, y_train)\nrun()",
     ],
+    "a loader": [
+        "def load(s): return np.load(f'data/X_{s}.npy'), np.load(f'data/y_{s}.npy')",
+        "A, b = load('train')\ndef run(p, X, y): Tree().fit(p.transform(X), y)", "run(pca, A, b)",
+    ],
+    "its own files": [
+        "A, b = joblib.load('C:/mine')\ndef run(p, X, y): Tree().fit(p.transform(X), y)",
+        "run(pca, A, b)",
+    ],
     "a loop variable in common": [
         "for i in range(3): W.append(i)",
         "for i in (1, 2): Tree(max_depth=i).fit(X_train, y_train)",
@@ -57,7 +65,8 @@ ROUTES = {
     "a call further up": ["V = VALUE\ndef get(): return V", "W = get()", "V = 0"],
     "by name": ["V = VALUE", "globals()['W'] = globals()['V']"],
     "a file": ["joblib.dump(VALUE, 'w')", "W = joblib.load('w')"],
-    "a module": ["np.w = VALUE", "W = np.w"],
+    "a function's attribute": ["def f(): return f.v", "g = f\ng.v = VALUE", "W = f()"],
+    "a module": ["import numpy\nnumpy.w = VALUE", "W = np.w"],
     "the main guard": ["if __name__ == '__main__':\n W = VALUE"],
     "a loop that never runs": ["W = VALUE", "for W in []: pass"],
     "beside a broken cell": ["W = (", "W = VALUE"],

@@ -225,6 +225,9 @@ WITH_DATA = {
     ],
     "an error of its own, caught": ["try: K = 1 // 0\nexcept ZeroDivisionError: K = 3", TIMES_K],
     "new names after an error": ["nope\nK = 3\n" + TIMES_K],
+    "a seed that failed": [
+        "W = [3]\ndef f(w): w.clear()\nf.k = y_train[0]", "np.random.seed(y_train[0])", TIMES_W0,
+    ],
     "unseeded draws": ["np.random.choice(y_train)", "K = np.random.randint(3, 4)", TIMES_K],
     "functions tried by name": [
         "K = 3", TIMES_K,

@@ -53,8 +53,12 @@ class Session:
 
     def __init__(self, caller: FrameType) -> None:
         self.caller, shell = caller, _shell()
-        frames = [frame for frame, _ in traceback.walk_stack(caller)]
-        self._top = next((f for f in frames if f.f_locals is caller.f_globals), None)
+        frames = [
+            frame
+            for frame, _ in traceback.walk_stack(caller)
+            if frame.f_globals is caller.f_globals
+        ]
+        self._top = next((f for f in frames if not f.f_code.co_flags & inspect.CO_OPTIMIZED), None)
         self._line = self._top.f_lineno if self._top else sys.maxsize
         if shell and caller.f_globals is shell.user_global_ns:
             self.name, self._history = "your notebook", shell.history_manager.input_hist_parsed

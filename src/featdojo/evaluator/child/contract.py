@@ -49,7 +49,7 @@ class Contract:
         return {}
 
     def run_cells(self, code: str, entry: str, data: dict[str, Any]) -> Reply:
-        self._begin(code, entry)
+        self._begin("", entry)  # cells that flags pass over must not be there to read
         sys.modules["__main__"], copy = self._module, _copies_of(data)
         notebook = self._notebook = _seeded(Notebook, code, entry, vars(self._module), copy)
         notebook.run()

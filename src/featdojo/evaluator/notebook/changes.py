@@ -29,6 +29,7 @@ from featdojo.evaluator.notebook.objects import is_data, is_own, is_used_up
 
 Scope = ChainMap[str, Values | None]  # of a function: None marks a name declared global
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+MAX_WORK = 2_000_000  # objects looked at for one statement, after which it may change anything
 UNKNOWN = object()  # stands for what a missing library or file would have defined
 _MASK = np.zeros(0)  # stands for the result of a comparison
 
@@ -57,7 +58,7 @@ class Changes:
         self.reaches_any_name = False
         self._made: dict[object, Any] = {}  # a stand-in for each container that it makes
         self._results: dict[object, Values] = {}
-        self._fitting = False
+        self._fitting, self._work = False, 0
 
     @property
     def changes_a_live_object(self) -> bool:
@@ -174,12 +175,18 @@ class Changes:
         """The items of containers and, with `rows`, those of arrays. It uses iterators up."""
         found: Values = []
         for value in values:
-            found += [*objects.items(value), *self.held.get(id(value), ())]
+            found += [
+                *filter(objects.can_matter, objects.items(value)),
+                *self.held.get(id(value), ()),
+            ]
             if is_used_up(value):
                 self._change([value])
                 found += objects.reachable([value])
             elif rows and isinstance(value, np.ndarray) and value.ndim and value.size:
                 found.append(self._made.setdefault(id(value), (value, value[0]))[1])
+        self._work += 1 + len(found)
+        if self._work > MAX_WORK:
+            raise RecursionError
         return _distinct(found)
 
     def _value(self, node: Any, scope: Scope) -> Values:

@@ -111,7 +111,9 @@ class LibraryCall:
         return self.owners + self.passed if self.name in VIEWS or not self._copies else []
 
     def kept(self) -> Values:
-        """What a new model or pipeline keeps."""
+        """What a new dict, model or pipeline keeps."""
+        if isinstance(self._callee, type) and issubclass(self._callee, dict):
+            return self.passed
         models = [] if self.name in FITTING else list(filter(is_estimator, self.passed))
         return models + [_IN_PLACE] * (not self._copies)
 

@@ -71,7 +71,7 @@ def items(value: Any) -> Iterable[Any]:
 
 
 def reachable(values: Iterable[Any]) -> Iterator[Any]:
-    """These and all that they hold, short of modules and the libraries' functions and classes."""
+    """These and all that they hold, short of modules, libraries' classes and the judge's parts."""
     waiting, seen = list(values), {id(generator) for generator in GLOBAL_GENERATORS.values()}
     for value in map(memory, waiting):
         if id(value) in seen or not can_matter(value):
@@ -83,6 +83,6 @@ def reachable(values: Iterable[Any]) -> Iterator[Any]:
         elif isinstance(value, type):
             own = value.__module__ == "__main__"
             waiting += [*vars(value).values(), *value.__bases__] if own else []
-        elif not isinstance(value, ModuleType):
+        elif not (isinstance(value, ModuleType) or type(value).__module__.startswith(__package__)):
             held = gc.get_referents(value)
             waiting += (part for part in held if type(part) is not dict or "__name__" not in part)

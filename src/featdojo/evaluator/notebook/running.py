@@ -166,7 +166,7 @@ class Notebook:
     def _watched(self) -> Iterator[None]:
         try:
             yield
-        except Exception as error:
+        except (OSError, ImportError, EOFError, NameError) as error:
             cause, is_ours = self._cause(error)
             # Code may well ask whether it is on Colab. In the judge's calls, it is as in a script.
             is_question = isinstance(error, ImportError) and str(error.name).startswith("google")

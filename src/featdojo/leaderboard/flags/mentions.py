@@ -16,6 +16,7 @@ from featdojo.evaluator.notebook.libraries import (
 )
 
 Use = Literal["reads", "shares", "changes"]  # to share is to let another name or function have it
+_Scopes = tuple[frozenset[str], ...]
 FILES = "the files"  # stands for all that a notebook writes and reads back
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -26,8 +27,9 @@ _SHARING = VIEWS | PICKING | {"items", "copy", "list", "tuple", "dict", "map", "
 _SHARING |= CHANGING_METHODS - FITTING
 _WRITES = re.compile(r"save\w*|dump|tofile|write\w*|open|to_(csv|json|parquet|pickle)")
 _READS = re.compile(r"load\w*|read\w*|fromfile|genfromtxt|open")
-_LABELS = re.compile(r"y_(train|val)\b")
+_DATA = re.compile(r"(?:^|[/\\])([Xy])_(?:$|(?:train|val)\b)")  # also as in f"data/y_{name}.npy"
 _BY_NAME = {"exec", "eval", "globals", "locals", "vars", "__builtins__", "__import__"}
+_BY_NAME |= {"__doc__", "__annotations__"}
 _ANY_NAME = {"__globals__", "f_globals", "builtins", "__main__", "solution"}
 
 
@@ -39,7 +41,7 @@ class Mentions:
     changes: set[str] = field(default_factory=set)
     shares: set[str] = field(default_factory=set)
     calls: set[str] = field(default_factory=set)
-    has_labels: bool = False  # it spells out the task's labels, or their file
+    data: set[str] = field(default_factory=set)  # "X" and "y", if it names them or their files
     scores: bool = False
     reaches_any_name: bool = False
 
@@ -47,34 +49,34 @@ class Mentions:
 def mentions(statement: ast.AST, own: Container[str], imported: Container[str]) -> Mentions:
     """`own` are the names that the notebook gives, to variables, functions and methods."""
     found = Mentions()
-    waiting: list[tuple[Any, Use, frozenset[str], bool]] = [
-        (statement, "shares", frozenset(), False)
-    ]
+    waiting: list[tuple[Any, Use, _Scopes, bool]] = [(statement, "shares", (), False)]
     while waiting:
         node, use, local, is_later = waiting.pop()
         if isinstance(node, ast.AugAssign) or type(getattr(node, "ctx", 0)) in (ast.Store, ast.Del):
             use = "changes"
         for name in _bound(node):
-            if name not in local:
+            if _is_global(name, local):
                 (found.changes if is_later else found.sets).add(name)
         match node:
-            case ast.Name(name, ast.Load()) | ast.AugAssign(ast.Name(name)) if name not in local:
+            case ast.Name(name, ast.Load()) | ast.AugAssign(ast.Name(name)) if _is_global(
+                name, local
+            ):
                 (found.later if is_later else found.now).add(name)
                 found.changes.update([name] * (use == "changes"))
                 found.shares.update([name] * (use == "shares" and name not in imported))
                 found.reaches_any_name |= name in _BY_NAME
             case ast.Attribute(attr=name) | ast.alias(name):
-                found.has_labels |= bool(_LABELS.match(name))
+                found.data.update(_DATA.findall(name))
                 found.scores |= name in ("score", "explain", "submit")
                 found.reaches_any_name |= name in _ANY_NAME or (name, use) == ("modules", "shares")
             case ast.Constant(str(text)):
-                found.has_labels |= bool(_LABELS.search(text[-30:]))
+                found.data.update(_DATA.findall(text[-30:]))
             case ast.Call(function):
                 found.calls.update([function.id] if isinstance(function, ast.Name) else [])
                 found.shares.update([FILES] * bool(_WRITES.fullmatch(called(node))))
                 is_task = getattr(getattr(function, "value", None), "id", "") == "featdojo"
                 found.later.update([FILES] * bool(_READS.fullmatch(called(node)) and not is_task))
-        inner = local | _locals(node) if isinstance(node, _FUNCTIONS + _COMPREHENSIONS) else local
+        inner = (*local, _locals(node)) if isinstance(node, _FUNCTIONS + _COMPREHENSIONS) else local
         for child, child_use in _children(node, use, own, imported):
             if isinstance(node, _FUNCTIONS):
                 is_body = child is node.body or isinstance(child, ast.stmt)
@@ -119,6 +121,10 @@ def _children(
         case _:
             use = "reads" if isinstance(node, _MAKES_A_NEW_VALUE) else "shares"
             yield from ((child, use) for child in ast.iter_child_nodes(node))
+
+
+def _is_global(name: str, scopes: _Scopes) -> bool:
+    return not any(name in scope for scope in scopes)
 
 
 def _root(node: Any) -> Any:

@@ -1,20 +1,24 @@
 """The statements of a notebook that its features may depend on, told from the text alone.
 
 It errs towards more: what merely gets hold of a needed object counts. Only an experiment does not,
-which is a statement that uses the labels or a score, and sets and changes nothing that is needed.
+which uses the labels, a score or its author's files, and sets and changes nothing that is needed.
 """
 
 import ast
 import bisect
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from featdojo.evaluator.notebook.libraries import called
 from featdojo.evaluator.notebook.listing import HOOKS
-from featdojo.leaderboard.flags.mentions import DEFINITIONS, Mentions, mentions
+from featdojo.leaderboard.flags.mentions import DEFINITIONS, FILES, Mentions, mentions
 
-MAX_STEPS = 300_000  # after which every statement counts
+MAX_STEPS = 1_000_000  # after which every statement counts
 _IMPORTS = (ast.Import, ast.ImportFrom)
+
+
+class _TooLong(Exception):
+    pass
 
 
 class Dependencies:
@@ -33,31 +37,58 @@ class Dependencies:
         for at, found in enumerate(self._mentions):
             for name in found.now | found.later | found.sets | found.changes | found.shares:
                 self._mentioned[name].append(at)
-        self.with_labels = set(self._with_labels())
+        self.with_labels = set(self._using(lambda found: "y" in found.data))
+        with_own_files = self._using(lambda found: FILES in found.later and not found.data)
+        self._experiments = self.with_labels.union(with_own_files)
+        self._with_attributes = {
+            node.value.id
+            for node in nodes
+            if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name)
+        } - self._imported
         self._steps = 0
 
     def needed(self, entry: str, also: Iterable[int] = ()) -> list[int]:
         """For the judge's calls, and for the statements in `also`."""
-        end, self._steps = len(self._statements), 0
-        roots = [at for name in (entry, *HOOKS) for at in self._makers(name, end)]
-        roots += [*also, *(at for at in range(end) if _sets_the_scene(self._statements[at]))]
-        waiting = [(at, end) for at in roots]  # a statement, and when its functions are called
-        if any(
-            m.reaches_any_name and not self._is_experiment(at)
-            for at, m in enumerate(self._mentions)
-        ):
-            waiting += [(at, end) for at in range(end) if not self._is_experiment(at)]
+        self._steps, everything = 0, range(len(self._statements))
+        roots = [*also, *filter(self._sets_the_scene, everything)]
+        own_work = [at for at in everything if not self._is_experiment(at)]
+        roots += own_work if any(self._mentions[at].reaches_any_name for at in own_work) else []
+        try:
+            roots += [at for name in (entry, *HOOKS) for at in self._makers(name, len(everything))]
+            found = self._closure(roots)
+        except _TooLong:
+            return list(everything)
+        is_open = any(self._mentions[at].reaches_any_name for at in found - set(own_work))
+        return list(everything) if is_open else sorted(found)
+
+    def _closure(self, roots: list[int]) -> set[int]:
+        # Each statement comes with the position at which its functions are called.
+        waiting = [(at, len(self._statements)) for at in roots]
         seen = set(waiting)
         for at, when in waiting:
             found = self._mentions[at]
-            if self._steps > MAX_STEPS:
-                return list(range(end))
             more = {(i, t) for n in found.now for i in self._makers(n, at) for t in (at, when)}
             more |= {(i, when) for name in found.later for i in self._makers(name, when)}
             more |= {(i, when) for name in found.sets for i in self._changers(name, at + 1)}
             waiting += more - seen
             seen |= more
-        return sorted({at for at, _ in seen})
+        return {at for at, _ in seen}
+
+    def _places(self, name: str) -> list[int]:
+        self._steps += 1 + len(self._mentioned[name])
+        if self._steps > MAX_STEPS:
+            raise _TooLong
+        return self._mentioned[name]
+
+    def _sets_the_scene(self, at: int) -> bool:
+        """Whether it changes what any code may meet, such as a module."""
+        if isinstance(statement := self._statements[at], ast.ImportFrom):
+            return statement.module == "__future__" or statement.names[0].name == "*"
+        changes_module = not self._mentions[at].changes.isdisjoint(self._imported)
+        is_run = not (isinstance(statement, DEFINITIONS) or self._is_experiment(at))
+        return (changes_module and is_run) or called(
+            getattr(statement, "value", None)
+        ) == "set_config"
 
     def _read(self, statement: ast.stmt) -> Mentions:
         found = mentions(statement, self._own, self._imported)
@@ -79,25 +110,24 @@ class Dependencies:
     def _names(self, node: ast.AST) -> Mentions:
         return mentions(node, self._own, self._imported)
 
-    def _with_labels(self) -> Iterator[int]:
-        labelled: set[str] = set()
+    def _using(self, is_source: Callable[[Mentions], bool]) -> Iterator[int]:
+        """The statements that use such a source, or what came from one."""
+        tainted: set[str] = set()
         for at, statement in enumerate(self._statements):
             parts = [self._mentions[at]]
             match statement:  # as in `X, y = task.X_train, task.y_train`
                 case ast.Assign([ast.Tuple(names)], ast.Tuple(values)) if len(names) == len(values):
-                    parts = [
-                        self._names(ast.Tuple(list(pair)))
-                        for pair in zip(names, values, strict=True)
-                    ]
+                    pairs = zip(names, values, strict=True)
+                    parts = [self._names(ast.Tuple(list(pair))) for pair in pairs]
             for found in parts:
-                if found.has_labels or not labelled.isdisjoint(found.now | found.later):
-                    labelled |= found.sets
+                is_used = is_source(found) or not tainted.isdisjoint(found.now | found.later)
+                tainted -= found.sets
+                if is_used:  # of `X, y = load()`, only the second
+                    tainted |= {name for name in found.sets if name[0] in "yY"} or found.sets
                     yield from [at] * (len(parts) == 1)
-                else:
-                    labelled -= found.sets
 
     def _is_experiment(self, at: int) -> bool:
-        return at in self.with_labels or self._mentions[at].scores
+        return at in self._experiments or self._mentions[at].scores
 
     def _replaces(self, at: int, name: str) -> bool:
         is_certain = isinstance(self._statements[at], (ast.Assign, *DEFINITIONS))
@@ -105,9 +135,8 @@ class Dependencies:
 
     def _makers(self, name: str, before: int) -> Iterator[int]:
         """All that may have a hand in the value which the name has before this statement."""
-        places, start = self._mentioned[name], 0
+        places, start = self._places(name), 0
         for index in reversed(range(bisect.bisect_left(places, before))):
-            self._steps += 1
             if name in self._mentions[at := places[index]].sets:
                 yield at
                 if self._replaces(at, name):
@@ -117,15 +146,14 @@ class Dependencies:
 
     def _changers(self, name: str, start: int, at_least_to: int = 0) -> Iterator[int]:
         """Those that may change the name's object from here on, also through functions."""
-        is_current = True
-        for at in self._mentioned[name]:
-            self._steps += 1
+        is_current, has_state = True, self._has_state(name)
+        for at in self._places(name):
             found, statement = self._mentions[at], self._statements[at]
             if isinstance(statement, DEFINITIONS):
-                if name in found.changes or name in found.shares:
+                if name in found.changes or (name in found.shares and has_state):
                     yield from self._callers(statement.name, is_certain=name in found.changes)
             elif is_current and at >= start:
-                is_shared = name in found.shares or (name in found.calls and self._has_state(name))
+                is_shared = has_state and (name in found.shares or name in found.calls)
                 if name in found.changes or (is_shared and not self._is_experiment(at)):
                     yield at
             is_current &= at < max(start, at_least_to) or not self._replaces(at, name)
@@ -135,8 +163,7 @@ class Dependencies:
         waiting, seen = [(function, is_certain)], {function}
         for name, certain in waiting:
             certain &= name not in HOOKS and name != "features"
-            for at in self._mentioned[name]:
-                self._steps += 1
+            for at in self._places(name):
                 if not isinstance(statement := self._statements[at], DEFINITIONS):
                     yield from [at] * (certain or not self._is_experiment(at))
                 elif statement.name not in seen:
@@ -144,20 +171,16 @@ class Dependencies:
                     waiting.append((statement.name, certain))
 
     def _has_state(self, name: str) -> bool:
-        """Whether a call of this name may keep something. A plain function cannot."""
-        setters = (at for at in self._mentioned[name] if name in self._mentions[at].sets)
-        self._steps += len(self._mentioned[name])
-        return not all(_is_plain(self._statements[at]) for at in setters)
+        """Whether it may keep something. A number, a plain function and an import cannot."""
+        setters = (at for at in self._places(name) if name in self._mentions[at].sets)
+        is_plain = all(_is_plain(self._statements[at]) for at in setters)
+        return name == FILES or name in self._with_attributes or not is_plain
 
 
 def _is_plain(statement: ast.stmt) -> bool:
     if isinstance(statement, ast.FunctionDef):
         defaults = (*statement.args.defaults, *statement.args.kw_defaults)
         return all(isinstance(value, ast.Constant | ast.UnaryOp | None) for value in defaults)
-    return isinstance(statement, _IMPORTS)
-
-
-def _sets_the_scene(statement: ast.stmt) -> bool:
-    if isinstance(statement, ast.ImportFrom):
-        return statement.module == "__future__" or statement.names[0].name == "*"
-    return called(getattr(statement, "value", None)) == "set_config"
+    return isinstance(statement, _IMPORTS) or isinstance(
+        getattr(statement, "value", 0), ast.Constant
+    )
