@@ -17,7 +17,7 @@ import nbformat
 import numpy as np
 import psutil
 import pytest
-from contest_support import serving
+from contest_support import run_here, serving
 from nbclient import NotebookClient
 from notebook_support import checked
 from playwright.sync_api import sync_playwright
@@ -293,8 +293,9 @@ def kernel(request, tmp_path, monkeypatch):
 
 def recovered(kit):
     """The result of the last run's code, as the history gives it back."""
-    run = kit.json("history", "diagonal", "--recover", "last")
-    return kit.json("score", "diagonal", run["path"], "--entry", run["entry"])
+    path = kit.folder / f"back{len(os.listdir(kit.folder))}.py"
+    run = json.loads(run_here("history", "diagonal", "--recover", "last", "--to", path, "--json"))
+    return featdojo.load("diagonal").score(path, entry=run["entry"]).to_json()
 
 
 def test_a_session_in_a_real_kernel(kernel, kit):
@@ -367,8 +368,8 @@ def test_state_and_explanations_in_a_real_kernel(kernel, kit):
     live = kernel.result()
     assert live["message"] == ""
     nbformat.write(kernel.client.nb, kit.folder / "nb.ipynb")
-    assert live["levels"] == kit.json("score", "diagonal", "nb.ipynb")["levels"] != {}
-    assert "your notebook" in kit.run("history", "diagonal").stdout
+    assert live["levels"] == kernel.result("task.score('nb.ipynb')")["levels"] != {}
+    assert "your notebook" in run_here("history", "diagonal")
 
     page = kernel.run("task.explain(features, against=lambda X: X)").data["text/html"]
     assert page.startswith("<iframe") and "<style" not in page and "&lt;style" in page

@@ -1,9 +1,11 @@
 """Notebooks as submissions: a corpus of real habits, and what is refused."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from contest_support import run_here
 from notebook_support import LOAD, TIMES_K, checked, notebook, parsed
 from support import make_judge
 
@@ -331,6 +333,7 @@ REFUSED = {
     ),
     "a builtin's name": (["abs = y_train[0]", "def features(X): return abs(X)"], ["`abs`"]),
     "after an error": (["K = 1", "1 / 0\nK = 3", TIMES_K], ["cell 3, line 1", "ZeroDivision"]),
+    "an alias kept by an error": (["v = W = [1]", "1 / 0\nv = []", "v[0] = 3", TIMES_W0], ["`W`"]),
     "lost draws": (
         ["np.random.seed(1)", "np.random.choice(y_train)", "K = np.random.rand()", TIMES_K],
         ["seed"],
@@ -506,8 +509,9 @@ def test_a_notebook_scores_like_its_script(kit):
     code = "def features(X):\n    return X @ np.array([1.0, -1.0])"
     kit.write("a.py", f"import numpy as np\n{code}")
     (kit.folder / "a.IPYNB").write_bytes(b"\xef\xbb\xbf" + notebook(HEAD, code, "#" * 300_000))
-    script, cells = (kit.json("score", "diagonal", name) for name in ("a.py", "a.IPYNB"))
-    assert cells["levels"] == script["levels"]
-    assert "cell 1, line 4: it fails at the judge" in kit.run("check", "diagonal", "a.IPYNB").stdout
-    kit.run("history", "diagonal", "--recover", "last", "--to", "back.py")
-    assert kit.json("score", "diagonal", "back.py")["levels"] == script["levels"]
+    files = kit.folder / "a.py", kit.folder / "a.IPYNB", kit.folder / "back.py"
+    script, cells = (json.loads(run_here("score", "diagonal", f, "--json")) for f in files[:2])
+    run_here("history", "diagonal", "--recover", "last", "--to", files[2])
+    recovered = json.loads(run_here("score", "diagonal", files[2], "--json"))
+    assert cells["levels"] == script["levels"] == recovered["levels"]
+    assert "cell 1, line 4: it fails at the judge" in run_here("check", "diagonal", files[1])

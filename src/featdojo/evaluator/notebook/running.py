@@ -98,8 +98,8 @@ class Notebook:
                 self._skip([statement], Failure(statement.lineno, ended))
             elif error_ := self._attempt(statement):
                 root, is_ours = self._cause(error_)
-                self._skip([statement], Failure(statement.lineno, root))
                 ended = ended or (None if is_ours and cell.note != "failed" else root)
+                self._skip([statement], Failure(statement.lineno, root), is_certain=not ended)
             for name in (self._entry, *HOOKS):
                 if is_function(self._names.get(name), name):
                     self._functions[name] = self._names[name]
@@ -135,7 +135,11 @@ class Notebook:
         is_ours = isinstance(error, OSError | ImportError | EOFError | SyntaxError)
         return Cause(f"fails {'at the judge ' * is_ours}({text})", line), is_ours
 
-    def _skip(self, statements: list[ast.stmt], failure: Failure) -> None:
+    def _skip(
+        self, statements: list[ast.stmt], failure: Failure, *, is_certain: bool = False
+    ) -> None:
+        """`is_certain` if the statement goes through in the pupil's own kernel."""
+        is_certain = is_certain and isinstance(statements[0], ast.Assign)
         changes = self._spoils.changes(*statements)
         match statements:  # as in `features = features(X)`, which leaves the judge its function
             case [ast.Assign([ast.Name(name)], ast.Call() as call)]:
@@ -143,7 +147,7 @@ class Notebook:
                 is_hook = name in HOOKS and not (is_own(maker) or called(call) == "partial")
                 if is_hook or name == called(call) == self._entry:
                     changes.names.pop(name)
-        self._spoils.spoil(changes, failure, is_certain=list(map(type, statements)) == [ast.Assign])
+        self._spoils.spoil(changes, failure, is_certain=is_certain)
         self.skipped.append(failure)
 
     def _would_replace_something(self, statement: ast.stmt) -> bool:
