@@ -7,6 +7,8 @@ from contest_support import run_here
 from notebook_support import LOAD, notebook, parsed
 
 from featdojo.contest import submissions
+from featdojo.evaluator.notebook.listing import Cell, Stop, join
+from featdojo.evaluator.submission import Submission
 from featdojo.leaderboard.flags import submission_flags
 
 HEAD = f"""{LOAD}
@@ -33,6 +35,8 @@ EXPERIMENTS = {
     "with the judge's fit": [
         "def fit(X): pca.fit(X)", "def run():\n fit(X_train)\n Tree().fit(X_train, y_train)\nrun()",
     ],
+    "a result named fit": ["fit = Tree().fit(features(X_train), y_train)"],
+    "a helper named fit": ["def fit(X, y, depth): return Tree(max_depth=depth).fit(X, y)"],
     "a loader": [
         "def load(s): return np.load(f'data/X_{s}.npy'), np.load(f'data/y_{s}.npy')",
         "A, b = load('train')\ndef run(p, X, y): Tree().fit(p.transform(X), y)", "run(pca, A, b)",
@@ -66,6 +70,8 @@ ROUTES = {
     "by name": ["V = VALUE", "globals()['W'] = globals()['V']"],
     "a file": ["joblib.dump(VALUE, 'w')", "W = joblib.load('w')"],
     "a function's attribute": ["def f(): return f.v", "g = f\ng.v = VALUE", "W = f()"],
+    "a function that lost its name": ["def features(X): return VALUE", "features = 0"],
+    "a fit that lost its name": ["def fit(X): W.append(VALUE)", "def fit(a, b, c): pass"],
     "a module": ["import numpy\nnumpy.w = VALUE", "W = np.w"],
     "the main guard": ["if __name__ == '__main__':\n W = VALUE"],
     "a loop that never runs": ["W = VALUE", "for W in []: pass"],
@@ -87,6 +93,14 @@ def test_what_can_reach_the_features_is_flagged(name, value, kind):
     (flag,) = submission_flags(parsed(HEAD, *cells))
     number = 2 + next(at for at, cell in enumerate(cells) if value in cell)
     assert flag.kind == kind and f"nb.ipynb, cell {number}, line" in flag.evidence
+
+
+def test_what_comes_after_a_sessions_last_call_hides_nothing():
+    cells = HEAD, f"def fit(X): W.append({MODEL})", "task.score(features)\ndef fit(X): pass"
+    code = join([*(Cell("cell 1", source) for source in cells), Stop(1, ()).as_cell()])
+    assert [flag.kind for flag in submission_flags(Submission("a.py", code))] == [
+        "supervised_model"
+    ]
 
 
 def test_a_collected_notebook_is_stored_as_it_was_handed_in(round_, tmp_path):

@@ -138,6 +138,9 @@ class Session:
         cells = [cell for cell in cells if cell.source.strip()] + ([stop.as_cell()] if stop else [])
         uses_labels = not dependencies.with_labels.isdisjoint(needed)
         is_plain = not uses_labels and all(map(_is_plain, kept)) and entry in _defined(kept)
+        if not (stop or any(re.search(r"(?<![.\w])features\b", cell.source) for cell in cells)):
+            cells.append(Cell("script", f"features = {entry}"))
+            entry = "features"
         return Program(
             Submission(self.name, listing.join(cells), entry),
             is_plain,

@@ -7,7 +7,7 @@ which uses the labels, a score or its author's files, and sets and changes nothi
 import ast
 import bisect
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from featdojo.evaluator.notebook.libraries import called
 from featdojo.evaluator.notebook.listing import HOOKS
@@ -47,23 +47,44 @@ class Dependencies:
         } - self._imported
         self._steps = 0
 
-    def needed(self, entry: str, also: Iterable[int] = ()) -> list[int]:
-        """For the judge's calls, and for the statements in `also`."""
+    def needed(self, entry: str, also: Sequence[int] = ()) -> list[int]:
+        """For the judge's calls. They may come at the end, or at a statement in `also`."""
         self._steps, everything = 0, range(len(self._statements))
         roots = [*also, *filter(self._sets_the_scene, everything)]
         own_work = [at for at in everything if not self._is_experiment(at)]
         roots += own_work if any(self._mentions[at].reaches_any_name for at in own_work) else []
         try:
-            roots += [at for name in (entry, *HOOKS) for at in self._makers(name, len(everything))]
-            found = self._closure(roots)
+            ends = [len(everything), *also]
+            waiting = [(at, len(everything)) for at in roots]
+            for name in (entry, *HOOKS):
+                waiting += [(at, end) for end in ends for at in self._functions(name, end)]
+            found = self._closure(waiting)
         except _TooLong:
             return list(everything)
         is_open = any(self._mentions[at].reaches_any_name for at in found - set(own_work))
         return list(everything) if is_open else sorted(found)
 
-    def _closure(self, roots: list[int]) -> set[int]:
-        # Each statement comes with the position at which its functions are called.
-        waiting = [(at, len(self._statements)) for at in roots]
+    def _functions(self, name: str, before: int) -> Iterator[int]:
+        """The judge takes the last thing of this name that it can call, which may be further up."""
+        for at in reversed([at for at in self._places(name) if at < before]):
+            match self._statements[at]:
+                case ast.FunctionDef(args=spec, decorator_list=[]) as node if node.name == name:
+                    if name != "fit" or len(spec.posonlyargs + spec.args) - len(spec.defaults) <= 2:
+                        yield from self._makers(name, at + 1)
+                        return
+                case ast.Assign([ast.Name()], ast.Call(ast.Attribute(attr="fit" | "polyfit"))) if (
+                    name in HOOKS and self._is_experiment(at)
+                ):
+                    pass
+                case ast.Delete([ast.Name(deleted)]) if deleted == name:
+                    yield at
+                    return
+                case _ if name in self._mentions[at].sets:
+                    yield from self._makers(name, at + 1)
+        yield from self._changers(name, 0, before)
+
+    def _closure(self, waiting: list[tuple[int, int]]) -> set[int]:
+        """Each statement comes with the position at which its functions are called."""
         seen = set(waiting)
         for at, when in waiting:
             found = self._mentions[at]
