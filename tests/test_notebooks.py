@@ -230,6 +230,7 @@ WITH_DATA = {
     "a seed that failed": [
         "W = [3]\ndef f(w): w.clear()\nf.k = y_train[0]", "np.random.seed(y_train[0])", TIMES_W0,
     ],
+    "deleting what was never set": ["K = 3", "del fit", TIMES_K],
     "unseeded draws": ["np.random.choice(y_train)", "K = np.random.randint(3, 4)", TIMES_K],
     "functions tried by name": [
         "K = 3", TIMES_K,

@@ -83,8 +83,9 @@ class Changes:
                 self._change(old, self._inside(self._value(value, scope), rows=False))
                 self._assign(target, old, scope)
             case ast.Delete(targets):
-                for target in targets:
-                    self._assign(target, [], scope)
+                for target in targets:  # a name that was never set is not spoiled by going
+                    if not any(value is UNKNOWN for value in self._value(target, scope)):
+                        self._assign(target, [], scope)
             case ast.Import([*names]) | ast.ImportFrom(names=[*names]):
                 for alias in names:
                     self._import(getattr(node, "module", None), alias, scope)

@@ -77,7 +77,6 @@ class Dependencies:
                 ):
                     pass
                 case ast.Delete([ast.Name(deleted)]) if deleted == name:
-                    yield at
                     return
                 case _ if name in self._mentions[at].sets:
                     yield from self._makers(name, at + 1)
