@@ -69,7 +69,7 @@ def test_the_meddler_scores_when_it_spoils_nothing(sandbox):
 
 
 @given(
-    turn=st.integers(1, 16),
+    turn=st.integers(1, 10),
     fields=st.lists(field, max_size=2).map(dict),
     at=st.integers(0, 60),
     insert=st.sampled_from([b""] * 9 + [b"[" * 9000, b"\xff", b'"', b"9" * 5000, b"\0"]),

@@ -137,7 +137,7 @@ def test_the_child_inherits_nothing(sandbox, portable):
 
 def test_the_child_has_no_capabilities(sandbox):
     limits = load_task("diagonal").limits
-    with sandbox.start("", limits) as run:
+    with sandbox.sandbox.start("", limits) as run:
         run.call("load", "import os\nprint(os.getpid())\nfeatures = abs", "features")
         status = Path(f"/proc/{int(run.usage().output)}/status").read_text(encoding="utf-8")
     fields = dict(line.split(":\t") for line in status.splitlines() if ":\t" in line)

@@ -21,6 +21,7 @@ def time_calls(lab: Lab, kind: str, scale: int) -> dict[str, Timing]:
     def edit() -> None:
         """Within the function, since the comments around one are not sent to the judge."""
         turn["file"] = entries.write_one(code.replace("return", f"{unused('edit')} = 0; return"))
+        entries.forget_fits()
         turn["features"] = runpy.run_path(str(turn["file"]))["features"]
 
     def score() -> Scores:

@@ -37,7 +37,7 @@ def load(task: str | Path) -> "LoadedTask":
     with without_traceback():
         note_failures()
         found = load_task(task)
-        _runner()  # it warms up while the data loads
+        _runner().fitters.prepare(found.levels)  # it warms up while the data loads
         return LoadedTask(found)
 
 

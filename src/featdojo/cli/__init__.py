@@ -46,6 +46,6 @@ def main() -> NoReturn:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     except KeyboardInterrupt:
         os.write(2, b"Stopped.\n")
-        os._exit(130)  # a model that is still being fitted in another thread is not waited for
-    gc.freeze()  # spares Python a slow last collection through all of scikit-learn
+        os._exit(130)  # other threads are not waited for
+    gc.freeze()  # spares Python a slow last collection through all the libraries
     sys.exit(status)

@@ -56,7 +56,7 @@ def board(
             raise FeatdojoError("--replay takes one saved ranking, and writes no files.")
         ranking = _narrowed(read_ranking(files[0]), only)
         task = _task_of(ranking, task_name)
-        with runner_for_one_run(scheduler, trust) as runner:
+        with runner_for_one_run(scheduler, trust, ()) as runner:
             return _replay(ranking, task, runner, jobs, outputs.as_json)
     if only or task_name or scheduler:
         raise FeatdojoError("--only, --task and --scheduler go with --replay.")

@@ -1,7 +1,7 @@
 """The options that `rank` and `board` share, and the check of where their output goes."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,7 @@ from featdojo.errors import FeatdojoError
 
 if TYPE_CHECKING:
     from featdojo.evaluator.runner import Runner
+    from featdojo.tasks import Level
 
 Command = Callable[..., Any]
 ENTRY_SUFFIXES = (".py", ".ipynb", ".zip")
@@ -68,13 +69,17 @@ def judging_options(command: Command) -> Command:
     return jobs(scheduler(trust(command)))
 
 
-def runner_for_one_run(scheduler: str | None, trust: bool) -> AbstractContextManager["Runner"]:
+def runner_for_one_run(
+    scheduler: str | None, trust: bool, levels: Sequence["Level"]
+) -> AbstractContextManager["Runner"]:
     from featdojo.evaluator.runner import open_runner
 
     def notify(news: str) -> None:
         say(news, err=True, fg="yellow")
 
-    return open_runner(scheduler, trust=trust, patience=PATIENCE_SECONDS, notify=notify)
+    return open_runner(
+        scheduler, levels=levels, trust=trust, patience=PATIENCE_SECONDS, notify=notify
+    )
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ def explain(task_name: str, file: Path, out: Path | None, against: Path | None, 
     task = load_task(task_name)
     if out:
         _check(out, inputs=[file, against or file])
-    with LocalRunner() as runner:
+    with LocalRunner(task.levels) as runner:
         from featdojo.evaluator.judge import Judge
         from featdojo.evaluator.submission import read_submission
         from featdojo.explain import report

@@ -51,7 +51,7 @@ def rank(
     task, outputs = load_task(task_name), Outputs(**options)
     task_files = [task.statement, *task.folder.glob("*.toml"), *task.folder.glob("data/*.npz")]
     outputs.check(inputs=[*paths, *task_files, task.folder / "hints.md"])
-    with runner_for_one_run(scheduler, trust) as runner:
+    with runner_for_one_run(scheduler, trust, task.levels) as runner:
         from featdojo.cli.board_report import report
         from featdojo.leaderboard.entries import collect
         from featdojo.leaderboard.judging import judge_entries

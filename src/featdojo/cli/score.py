@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 @click.option("--show-code", is_flag=True, help="Print the code that runs.")
 def check(task_name: str, file: Path, as_json: bool, entry: str, show_code: bool) -> int:
     """Validate FILE without scoring it."""
-    with _judge(task_name) as judge:
+    with _judge(task_name, fits=False) as judge:
         from featdojo.evaluator.submission import read_submission
 
         submission = read_submission(file, judge.task.limits, entry)
@@ -89,12 +89,14 @@ def _watch(task_name: str, file: Path, entry: str, as_json: bool) -> None:
 
 
 @contextlib.contextmanager
-def _judge(task_name: str, *, keep_spare: bool = False) -> Iterator["Judge"]:
+def _judge(task_name: str, *, fits: bool = True, keep_spare: bool = False) -> Iterator["Judge"]:
     from featdojo.evaluator.runner import LocalRunner
     from featdojo.tasks import load_task
 
     task = load_task(task_name)
-    with LocalRunner(keep_spare=keep_spare) as runner:  # it starts while the rest is imported
+    with LocalRunner(
+        task.levels if fits else (), keep_spare=keep_spare
+    ) as runner:  # it starts while the rest is imported
         from featdojo.evaluator.judge import Judge
         from featdojo.tasks.splits import load_data
 

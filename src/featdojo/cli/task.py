@@ -36,7 +36,7 @@ def verify(task_name: str, as_json: bool) -> int:
 
     chosen = _load_whole_task(task_name)
     outcome = outcome_file(chosen)  # named now, so that an edit meanwhile counts as unverified
-    with LocalRunner() as runner:
+    with LocalRunner(chosen.levels) as runner:
         from featdojo.authoring.verify import verify_task
         from featdojo.leaderboard.judging import ranking_secret
         from featdojo.practice.workspace import workspace_files
@@ -98,7 +98,7 @@ def export(task_name: str, out: Path) -> None:
         out /= chosen.name
     if out.suffix.lower() != HANDOUT_SUFFIX:  # so nothing but a handout is ever overwritten
         out = out.with_name(out.name + HANDOUT_SUFFIX)
-    with LocalRunner() as runner:
+    with LocalRunner(chosen.levels) as runner:
         from featdojo.evaluator.bundled import judge_landmarks
         from featdojo.evaluator.judge import Judge
         from featdojo.tasks.handout import handout_bytes

@@ -6,7 +6,7 @@ task one that computes half of those rows again.
 """
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -35,6 +35,7 @@ class Extraction:
     # By level, then split. In `train`, the rows of the augmented copies follow the original ones.
     matrices: dict[str, dict[SplitName, Matrix]] = field(default_factory=dict)
     copies: int = 0
+    defined: Container[str] = ()  # the optional functions
     # By level: these scored rows as a fresh process computed them, if not to the last bit the same.
     again: dict[str, Matrix] = field(default_factory=dict)
     again_rows: Array | None = None
@@ -58,7 +59,7 @@ def extract(sandbox: Sandbox, job: Job, out: Extraction) -> None:
         raise invalid(job.submission.problem)
     with _started(sandbox, job, out) as run:
         groups = _train(run, job, out)
-        if resampling.is_wanted(run, job.spec, out.copies, out.warnings):
+        if resampling.is_wanted(job.spec, out.defined, out.warnings):
             _resample(sandbox, job, groups, out)
         resampling.check_rows(len(out.y), job.spec)
         for group in groups:
@@ -88,13 +89,14 @@ def _started(sandbox: Sandbox, job: Job, out: Extraction) -> Iterator[Run]:
 def _train(run: Run, job: Job, out: Extraction) -> list["_Group"]:
     """Load, fit, augment and compute the training matrix. One group per set of features."""
     train, spec = job.data.train, job.spec
-    by_level = load(run, job, out.warnings, out.skipped)
-    if run.call("has", "augment").flag:
+    loaded = load(run, job, out.warnings, out.skipped)
+    out.defined = loaded.defined
+    if "augment" in loaded.defined:
         out.copies = run.call("augment", run.hand_over(train), spec.limits.copies).count
     if out.copies > spec.limits.copies:
         raise invalid(f"augment() returned more copies than the {spec.limits.copies} allowed.")
     groups = [_Group(run, spec.limits, spec.levels, None)]
-    if by_level:
+    if loaded.flag:
         groups = [_Group(run, spec.limits, (level,), level.name) for level in spec.levels]
     for group in groups:
         group.add_train(train, out.copies)
@@ -206,8 +208,9 @@ class _Group:
     def call(self, where: str, inputs: Inputs | int, samples: int, copies: int = 0) -> Matrix:
         """`inputs` is a batch, its file, or the number of a copy that the child holds."""
         where += f" at level {self.argument}" if self.argument else ""
-        offer = self.run.call("features", inputs, self.argument, self.limits.features)
-        check_shape(offer.shape, samples, copies, self.limits)
-        matrix = Matrix(self.run.receive_values(offer.shape), offer.names)
+        columns = min(self.limits.features, self.limits.cells // (samples * (1 + copies)))
+        reply = self.run.call("features", inputs, self.argument, samples, columns)
+        check_shape(reply.shape, samples, copies, self.limits)
+        matrix = Matrix(self.run.receive_values(reply), reply.names)
         check_values(matrix, where, self.levels)
         return align(matrix, self.first, where) if self.first else matrix

@@ -7,6 +7,7 @@ all are forked from one server, which imports scikit-learn once.
 import contextlib
 import importlib
 import os
+import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -181,6 +182,16 @@ def _deadline(child: Child, limit: float) -> Iterator[None]:
             raise OutOfTime
 
 
+def import_libraries(names: Sequence[str]) -> None:
+    """scikit-learn would load pandas too, for a fifth more time. A fitter sees only arrays."""
+    modules: Any = sys.modules
+    modules.setdefault("pandas", None)
+    for name in names:
+        importlib.import_module(name)
+    if modules["pandas"] is None:
+        del modules["pandas"]
+
+
 def serve(request_pipe: int, reply_pipe: int, _stack: int) -> NoReturn:
     """A fitter's life. A request is a `Training`, or a list of libraries to import."""
     from featdojo.evaluator import models
@@ -190,8 +201,7 @@ def serve(request_pipe: int, reply_pipe: int, _stack: int) -> NoReturn:
         try:
             if isinstance(request, models.Training):
                 return models.fit(request)
-            for library in request:
-                importlib.import_module(library)
+            import_libraries(request)
             return time.process_time()
         except (FeatdojoError, models.Unfittable) as error:
             return error

@@ -4,7 +4,7 @@ from typing import Any
 
 from featdojo.evaluator.job import Job
 from featdojo.evaluator.notebook.listing import SKIP
-from featdojo.evaluator.sandbox.run import Run
+from featdojo.evaluator.sandbox.run import Reply, Run
 from featdojo.evaluator.submission import LiveSubmission
 from featdojo.evaluator.verdict import Rejected, Verdict
 from featdojo.text import one_line, printable
@@ -15,8 +15,8 @@ HOW_TO_SKIP = (
 )
 
 
-def load(run: Run, job: Job, warnings: list[str], skipped: list[str]) -> bool:
-    """Run the submission's code and its `fit`. Returns whether `features` asks for `level`."""
+def load(run: Run, job: Job, warnings: list[str], skipped: list[str]) -> Reply:
+    """Run the submission's code and its `fit`. Returns the reply to the latter."""
     submission, train = job.submission, job.data.train
     if isinstance(submission, LiveSubmission):
         data = _own_data(run, job) if submission.uses_task else {}
@@ -34,7 +34,7 @@ def load(run: Run, job: Job, warnings: list[str], skipped: list[str]) -> bool:
         run.call("load", submission.code, submission.entry)
     needs_inputs = run.call("prepare").flag
     labels = train.y if job.spec.fit_sees_labels else None
-    return run.call("fit", run.hand_over(train) if needs_inputs else None, labels).flag
+    return run.call("fit", run.hand_over(train) if needs_inputs else None, labels)
 
 
 def _own_data(run: Run, job: Job) -> dict[str, Any]:

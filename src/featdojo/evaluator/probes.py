@@ -1,5 +1,6 @@
 """Do the features repeat, and does each row stand alone?"""
 
+import weakref
 from collections.abc import Callable
 
 import numpy as np
@@ -26,28 +27,33 @@ BATCH_ADVICE = (
     "        return X - MEAN"
 )
 
+_samples: weakref.WeakKeyDictionary[Split, tuple[Array, Inputs]] = weakref.WeakKeyDictionary()
+
 
 def probe(
     call: Callable[[Inputs], Matrix], split: Split, train: Matrix, *, allow_batch_dependence: bool
 ) -> list[str]:
-    """Two more calls on a few training rows. Returns warnings, or raises a rejection."""
-    count = min(PROBE_ROWS, max(1, len(split) // 2))
-    rows = np.sort(np.random.default_rng(0).choice(len(split), count, replace=False))
-    inputs = split.take(rows).X
+    """Compute a few training rows again. If they differ, a second call tells why."""
+    if split not in _samples:
+        count = min(PROBE_ROWS, max(1, len(split) // 2))
+        rows = np.sort(np.random.default_rng(0).choice(len(split), count, replace=False))
+        _samples[split] = rows, split.take(rows).X
+    rows, inputs = _samples[split]
     try:
-        first, second = call(inputs), call(inputs)
+        first = call(inputs)
+        if not len(dependent := _differing(train.values[rows], first.values)):
+            return []
+        second = call(inputs)
     except Rejected as rejection:
         if not (allow_batch_dependence and rejection.verdict.is_repeatable):
             return []  # a limit proves nothing, and a strict task has a better test
-        return [f"features() fails on {count} of the training rows. It seems that {BATCH_ADVICE}"]
+        return [f"features() fails on {len(rows)} training rows. It seems that {BATCH_ADVICE}"]
     if len(unsteady := _differing(first.values, second.values)):
         raise invalid(
             f"{train.mention(unsteady)}: two calls on the same rows gave different values, so the "
             "score would be luck. Create random generators inside features() with a fixed seed, "
             "as in `np.random.default_rng(0)`, and change no globals between calls."
         )
-    if not len(dependent := _differing(train.values[rows], first.values)):
-        return []
     finding = f"{train.mention(dependent)}: {BATCH_ADVICE}"
     if not allow_batch_dependence:
         raise invalid(f"{STRICT} {finding}")

@@ -1,5 +1,7 @@
 """The judge's side of `resample(X, y)`: when it is called, and the checks on what it returns."""
 
+from collections.abc import Container
+
 import numpy as np
 
 from featdojo.evaluator.sandbox.run import Run
@@ -9,15 +11,15 @@ from featdojo.tasks.estimators import ESTIMATORS
 from featdojo.tasks.storage import Array, Split
 
 
-def is_wanted(run: Run, spec: TaskSpec, copies: int, warnings: list[str]) -> bool:
+def is_wanted(spec: TaskSpec, defined: Container[str], warnings: list[str]) -> bool:
     """Where the task does not allow it, `resample` may well be a helper for signals."""
-    if not spec.allow_resample:
-        if run.call("has", "resample", "y").flag:
-            warnings.append("resample() is not used: this task does not let you choose the rows.")
+    if not spec.allow_resample and "resample(X, y)" in defined:
+        warnings.append("resample() is not used: this task does not let you choose the rows.")
+    if not spec.allow_resample or "resample" not in defined:
         return False
-    if (is_defined := run.call("has", "resample").flag) and copies:
+    if "augment" in defined:
         raise invalid("define either augment() or resample(), which can add copies too.")
-    return is_defined
+    return True
 
 
 def check_rows(rows: int, spec: TaskSpec) -> None:
@@ -31,12 +33,12 @@ def check_rows(rows: int, spec: TaskSpec) -> None:
 
 def receive_labels(run: Run, spec: TaskSpec, train: Split) -> tuple[Array, Array | None]:
     """Call `resample`, and return its labels and weights. The child keeps the rows, as copy 0."""
-    offer = run.call("resample", run.hand_over(train), train.y)
-    (rows, columns), targets = offer.shape, max(1, len(spec.targets))
+    reply = run.call("resample", run.hand_over(train), train.y)
+    (rows, columns), targets = reply.shape, max(1, len(spec.targets))
     check_rows(rows, spec)
-    if not rows or columns != targets + offer.flag or rows * columns > spec.limits.cells:
+    if not rows or columns != targets + reply.flag or rows * columns > spec.limits.cells:
         raise invalid(f"resample() must return between 1 and {spec.limits.cells:,} labels.")
-    table = run.receive_values(offer.shape).astype(np.float64)
+    table = run.receive_values(reply).astype(np.float64)
     y = table[:, :targets].reshape(rows, *train.y.shape[1:])
     if spec.classes and not np.isin(y, range(len(spec.classes))).all():
         raise invalid(f"resample() returned labels other than 0 to {len(spec.classes) - 1}.")
@@ -44,7 +46,7 @@ def receive_labels(run: Run, spec: TaskSpec, train: Split) -> tuple[Array, Array
         raise invalid("resample() returned labels that are NaN, infinite or too large.")
     if spec.classes or train.y.dtype.kind == "f":
         y = y.astype(train.y.dtype)
-    return np.ascontiguousarray(y), _checked(table[:, -1].copy(), spec) if offer.flag else None
+    return np.ascontiguousarray(y), _checked(table[:, -1].copy(), spec) if reply.flag else None
 
 
 def _checked(weights: Array, spec: TaskSpec) -> Array:

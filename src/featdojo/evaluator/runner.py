@@ -11,6 +11,7 @@ from featdojo.evaluator.fitters import Fitters
 from featdojo.evaluator.sandbox.launcher import Isolation, Sandbox
 from featdojo.evaluator.threads import core_count
 from featdojo.evaluator.verdict import Verdict
+from featdojo.tasks import Level
 from featdojo.text import printable
 
 if TYPE_CHECKING:
@@ -35,12 +36,21 @@ class Runner(Protocol):
 class LocalRunner:
     """Create it early: its processes start while the caller loads data.
 
+    Give it the `levels` that it is likely to fit, so that scikit-learn loads meanwhile too.
     With `keep_spare`, a system without the fork server has the next child ready in advance.
     """
 
-    def __init__(self, *, keep_spare: bool = False, retry_seconds: Sequence[float] = ()) -> None:
+    def __init__(
+        self,
+        levels: Sequence[Level] = (),
+        *,
+        keep_spare: bool = False,
+        retry_seconds: Sequence[float] = (),
+    ) -> None:
         self.sandbox = Sandbox(keep_spare=keep_spare)
         self.fitters = Fitters()
+        if levels:
+            self.fitters.prepare(levels)
         self._retry_seconds = retry_seconds
         self._closed = threading.Event()
 
@@ -91,6 +101,7 @@ def _log(news: str) -> None:
 def open_runner(
     scheduler: str | None = None,
     *,
+    levels: Sequence[Level] = (),
     trust: bool = False,
     patience: float | None = None,
     notify: Callable[[str], None] = _log,
@@ -106,7 +117,7 @@ def open_runner(
         with contextlib.closing(ClusterRunner(scheduler, trust, patience, notify)) as cluster:
             yield cluster
         return
-    with LocalRunner(retry_seconds=RETRY_SECONDS) as runner:
+    with LocalRunner(levels, retry_seconds=RETRY_SECONDS) as runner:
         importlib.import_module("featdojo.evaluator.execution")  # while the fork server starts
         if not trust:
             runner.isolation.require()

@@ -130,7 +130,6 @@ class Watcher:
     def _warm_up(self, version: Submission) -> None:
         """The cache gave the first answer, so nothing is loaded yet for the first real edit."""
         task, tables = self._judge.task, self._judge.data.train.is_table
-        self._runner.fitters.prepare(task.levels)
         with self._runner.sandbox.start(version.code, task.limits, tables=tables):
             pass
 

@@ -34,7 +34,6 @@ class Contract:
         self._notebook: Notebook | None = None
         self._entry = ""
         self._copies: list[Any] = []
-        self._offer: tuple[Any, list[str] | None] = (None, None)
 
     def load(self, code: str, entry: str) -> Reply:
         """Run a script."""
@@ -69,8 +68,16 @@ class Contract:
         return {"flag": bool(self._optional("fit")) or _is_transformer(self._find_features())}
 
     def fit(self, X: Any, y: Any) -> Reply:
-        """Fit what needs it. The flag says whether `features` asks for `level`."""
-        X = _batch(X)
+        """Fit what needs it, and name the optional functions that are defined.
+
+        The flag says whether `features` asks for `level`.
+        """
+        by_level, resample = self._fit(_batch(X), y), self._optional("resample")
+        defined = [name for name in ("augment", "resample") if self._optional(name)]
+        defined += ["resample(X, y)"] if resample and "y" in _parameters(resample) else []
+        return {"flag": by_level, "defined": defined}
+
+    def _fit(self, X: Any, y: Any) -> bool:
         if fit := self._optional("fit"):
             arguments = (X, y) if y is not None and _takes(fit, X, y) else (X,)
             if not _takes(fit, *arguments):
@@ -80,7 +87,7 @@ class Contract:
         features = self._find_features()
         if _is_transformer(features):
             _seeded(features.fit, *((X,) if y is None else (X, y)))
-            return {"flag": False}
+            return False
         by_level = "level" in _parameters(features)
         if not _takes(features, X, **({"level": ""} if by_level else {})):
             raise invalid(
@@ -88,11 +95,7 @@ class Contract:
                 "Any other parameter needs a default value.",
                 _definition(features),
             )
-        return {"flag": by_level}
-
-    def has(self, name: str, parameter: str = "") -> Reply:
-        function = self._optional(name)
-        return {"flag": bool(function) and parameter in ("", *_parameters(function))}
+        return by_level
 
     def augment(self, X: Any, limit: int) -> Reply:
         X = _batch(X)
@@ -119,17 +122,17 @@ class Contract:
         return {"count": len(self._copies)}
 
     def resample(self, X: Any, y: Any) -> Reply:
-        """Keep the rows as copy 0, and offer the labels. With the flag, the weights follow them."""
+        """Keep the rows as copy 0, and send the labels. With the flag, the weights follow them."""
         X, resample = _batch(X), self._optional("resample")
         with _pointing_at(resample):
             if not _takes(resample, X, y):
                 raise invalid("resample() must have the form resample(X, y).")
             rows, table = to_training(_seeded(resample, X, y), y.shape[1:])
-        self._copies, self._offer = [rows], (table, None)
-        return {"shape": table.shape, "flag": table.shape[1] > y[0].size}
+        self._copies = [rows]
+        return {"shape": table.shape, "flag": table.shape[1] > y[0].size, **_payload(table)}
 
-    def features(self, X: Any, level: str | None, max_names: int) -> Reply:
-        """Offer a matrix. The judge looks at its shape before it asks for the `values`."""
+    def features(self, X: Any, level: str | None, rows: int, max_columns: int) -> Reply:
+        """The matrix. Of one that the judge will refuse, only the shape is worth sending."""
         features = self._find_features()
         # Augmented copies are often views of one array.
         X = _own_copy(self._copies[X]) if isinstance(X, int) else _batch(X)
@@ -139,16 +142,9 @@ class Contract:
                 names = names or _output_names(features, table.shape[1])
             else:
                 table, names = to_table(_seeded(features, X, **({"level": level} if level else {})))
-        self._offer = table, names
-        return {"shape": table.shape, "names": names if table.shape[1] <= max_names else None}
-
-    def values(self) -> Reply:
-        offer, self._offer = self._offer, (None, None)
-        with _pointing_at(self._find_features()):
-            values = to_numbers(*offer)
-        order = "F" if abs(values.strides[0]) < abs(values.strides[1]) else "C"
-        payload = values.ravel(order).view(np.uint8).data
-        return {"dtype": values.dtype.name, "order": order, "payload": payload}
+            if table.shape[0] != rows or not 0 < table.shape[1] <= max_columns:
+                return {"shape": table.shape}
+            return {"shape": table.shape, "names": names, **_payload(to_numbers(table, names))}
 
     def answer(self, name: str, *arguments: Any) -> Reply:
         """Call one of the above. No use of a stand-in or a spoiled name goes unnoticed."""
@@ -189,6 +185,12 @@ class Contract:
                 "scikit-learn transformer. Does a variable or an import have the same name?"
             )
         return features
+
+
+def _payload(values: Any) -> Reply:
+    order = "F" if abs(values.strides[0]) < abs(values.strides[1]) else "C"
+    payload = values.ravel(order).view(np.uint8).data
+    return {"dtype": values.dtype.name, "order": order, "payload": payload}
 
 
 def _seeded(function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:

@@ -11,5 +11,6 @@ In the judge:   launcher (what callers use), run (one conversation), watchdog (l
 In the server:  server, confine (the steps), landlock, readable, seccomp, canary
 In the child:   the package `featdojo.evaluator.child`
 
+A second fork server makes the unconfined processes of `featdojo.evaluator.fitters`.
 Where the canary test fails, a child is a plain subprocess instead, under the same watchdog.
 """

@@ -47,6 +47,7 @@ class Reply(Struct, frozen=True, forbid_unknown_fields=True):
     skipped: Notes = ()
     flag: bool = False
     count: Count = 0
+    defined: frozenset[Literal["augment", "resample", "resample(X, y)"]] = frozenset()
     shape: tuple[Count, Count] = (0, 0)
     names: tuple[Name, ...] | None = None
     dtype: NumberType = "float64"
@@ -121,13 +122,12 @@ class Run:
         with self._talking():
             return self._ask(name, *arguments)
 
-    def receive_values(self, shape: tuple[int, int]) -> Array:
-        """The matrix on offer. The caller has checked its shape, which bounds what is read."""
+    def receive_values(self, reply: Reply) -> Array:
+        """The matrix that follows a reply. The caller has checked its shape, and so its size."""
+        (rows, columns), dtype = reply.shape, np.dtype(reply.dtype)
         with self._talking():
-            reply = self._ask("values")
-            dtype = np.dtype(reply.dtype)
-            raw = wire.read_exactly(self._child.replies, shape[0] * shape[1] * dtype.itemsize)
-        return np.ndarray(shape, dtype, raw, order=reply.order)
+            raw = wire.read_exactly(self._child.replies, rows * columns * dtype.itemsize)
+        return np.ndarray(reply.shape, dtype, raw, order=reply.order)
 
     def _ask(self, *request: Any) -> Reply:
         seconds_left = max(self._watchdog.allowance - self.seconds, 0.001)

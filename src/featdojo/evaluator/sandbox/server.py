@@ -6,10 +6,12 @@ children and removes their folders.
 
 import contextlib
 import faulthandler
+import functools
 import gc
 import importlib
 import json
 import os
+import pickle
 import resource
 import signal
 import socket
@@ -35,7 +37,11 @@ def main(root: str, purpose: str, *arguments: str) -> NoReturn:
         with contextlib.suppress(ConnectionError):
             report: dict[str, Any]
             if purpose == "fitters":
-                policy, report, libraries = None, {}, ["featdojo.evaluator.fitters", *arguments]
+                from featdojo.evaluator.fitters import import_libraries
+
+                gc.disable()
+                import_libraries(arguments)
+                policy, report, libraries = None, {}, []
             else:
                 policy, report = _examine(Path(root), arguments)
                 libraries = ["featdojo.features"]
@@ -104,12 +110,22 @@ def _answer(judge: socket.socket, policy: Policy | None, children: set[int]) -> 
 
 def _import(libraries: list[str]) -> None:
     gc.disable()
-    if "pandas" in libraries:  # it would import this in each child, on the first use of text
-        libraries = [*libraries, "pyarrow.pandas_compat"]
     for library in ("featdojo.evaluator.child.serve", *libraries):
         importlib.import_module(library)
+    if "pandas" in libraries:
+        _warm_up_pandas()
     gc.freeze()  # a child's collector would otherwise touch, and so copy, every shared page
     gc.enable()
+
+
+@functools.cache
+def _warm_up_pandas() -> None:
+    """pandas and Arrow set much up on first use, which each child would otherwise do anew."""
+    import pandas as pd
+
+    columns = {"text": ["a", "b"], "time": pd.to_datetime([0, 1]), "number": [0.5, None]}
+    table = pickle.loads(pickle.dumps(pd.DataFrame(columns)))
+    table.assign(same=table.text == "a", hour=table.time.dt.hour, half=table.number / 2).to_numpy()
 
 
 def _fork(policy: Policy | None, rlimits: dict[str, int], folder: Path, pipes: list[int]) -> int:
