@@ -477,6 +477,11 @@ def test_the_last_saved_score_of_the_entry_is_found(cells, runs, expected):
     assert saved(*cells, runs=runs, shown={0: "0.1000", 1: "0.2000"}).saved_score == expected
 
 
+@pytest.mark.parametrize("score", ["7.000e-06", "0.001234", "1.2e+09", "1234567"])
+def test_tiny_and_huge_saved_scores_are_found(score):
+    assert saved(SCORE, runs=[3], shown={0: score}).saved_score == score
+
+
 def test_a_saved_score_that_differs_is_warned_of_but_never_cached(sandbox):
     judge, stale = make_judge(sandbox), saved(SCORE, runs=[3], shown={0: "0.1000"})
     first, again = judge.evaluate(stale, afresh=True), judge.evaluate(stale)

@@ -86,5 +86,7 @@ class Judge:
             return replace(result, message=submission.describe(result.fault))
         if result.validation_score is None or job.data.published:
             return result
-        warning = submission.disagreement(self.task.name, result.validation_score)
+        warning = submission.disagreement(
+            self.task.name, self.task.metric.text(result.validation_score)
+        )
         return replace(result, warnings=(warning, *result.warnings)) if warning else result

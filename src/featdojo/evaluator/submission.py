@@ -45,20 +45,20 @@ class Submission:
     def digest(self) -> str:
         return hashlib.sha256(ascii((self.code, self.entry, self.problem)).encode()).hexdigest()
 
-    def disagreement(self, task: str, score: float) -> str:
+    def disagreement(self, task: str, score: str) -> str:
         """A warning, if the notebook showed its author another validation score than this."""
-        if not self.saved_score or float(self.saved_score) == float(f"{score:.4f}"):
+        if not self.saved_score or float(self.saved_score) == float(score):
             return ""
         saved = f"The last score of `{self.entry}` that is saved in the notebook"
         loaded = PureWindowsPath(self.saved_task).name.removesuffix(".featdojo")
         if loaded and loaded.casefold() != task.casefold():
             return printable(
                 f'{saved}, {self.saved_score}, is for the task "{loaded}". This is "{task}", where '
-                f"the file scores {score:.4f} on validation. Is it the right notebook? If so, "
+                f"the file scores {score} on validation. Is it the right notebook? If so, "
                 "choose Restart and Run All, then save."
             )
         return (
-            f"{saved} is {self.saved_score}, but the file scores {score:.4f} on validation. The "
+            f"{saved} is {self.saved_score}, but the file scores {score} on validation. The "
             "judge runs each cell once, from the top, as it stands now. Score below your last "
             "change, choose Restart and Run All, then save. (Another version of scikit-learn can "
             "also move a score a little.)"

@@ -136,7 +136,7 @@ def check_limits(judge: Judge, rungs: list[Rung]) -> Iterator[Finding]:
     for rung in rungs:
         memory = rung.result.peak_memory_mib - libraries
         uses = (
-            ("seconds", "s", rung.result.seconds * with_test, limits.seconds, TIME_SHARE),
+            ("seconds", "s", rung.public.seconds * with_test, limits.seconds, TIME_SHARE),
             ("memory_mib", "MiB", memory, limits.memory_mib, MEMORY_SHARE),
         )
         for key, unit, used, limit, share in uses:

@@ -11,7 +11,9 @@ from featdojo.evaluator.notebook.magics import as_python
 
 MAX_CELLS = 10_000
 
-_SCORE = re.compile(r"^Score (-?\d{1,30}\.\d{4}) \([^\n]{1,60} on validation", re.MULTILINE)
+_SCORE = re.compile(
+    r"^Score (-?\d{1,30}(?:\.\d{1,9})?(?:e[-+]\d{1,3})?) \([^\n]{1,60} on validation", re.MULTILINE
+)
 _SCORING = re.compile(r"^([^#\n]*?)\b(\w++)\.(?:score|explain)\(\s*+(\w*+)(.?)", re.MULTILINE)
 _LOADING = re.compile(r"""^(\w++) *= *\w++\.load\(r?["']([^"'\n]++)""", re.MULTILINE)
 
