@@ -234,7 +234,7 @@ def test_the_same_recipe_with_other_choices_accuses_nobody(sandbox):
         head = "import numpy as np\ndef features(X):\n    Z = (X - X.mean()) / X.std()\n"
         return submission(f"{head}    return np.column_stack([{', '.join(parts)}])")
 
-    unjudged = judge.check(submission("def features(X): return X"))
+    unjudged = judge.check(submission(""))
     entries = [Judged(f"s{number}", own_work(), unjudged) for number in range(200)]
     assert find_flags(judge.task, entries, []) == []
 

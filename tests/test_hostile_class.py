@@ -110,7 +110,8 @@ def test_a_kill_from_outside_is_the_judges_fault_and_is_not_kept(temp, monkeypat
         judge = make_judge(sandbox)
         first = pool.submit(judge.evaluate, submission(waits))
         wait_until(lambda: list(temp.glob("*/*/scratch/started")))
-        next(p for p in processes_in(temp) if bool(p.children()) == (victim == "server")).kill()
+        ours = (p for p in processes_in(temp) if "submissions" in p.cmdline())
+        next(p for p in ours if bool(p.children()) == (victim == "server")).kill()
         assert first.result().verdict == "judge_error"
         second = pool.submit(judge.evaluate, submission(waits))
         wait_until(lambda: list(temp.glob("*/*/scratch/started")))[0].with_name("go").touch()

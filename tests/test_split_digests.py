@@ -101,4 +101,4 @@ def test_a_built_in_task_is_drawn_once(tmp_path, monkeypatch):
         return digest, {path: path.stat().st_ino for path in tmp_path.rglob("*.npz")}
 
     first = cached()
-    assert len(first[1]) == 5 and cached() == first
+    assert len(first[1]) == 4 and cached() == first

@@ -91,7 +91,8 @@ def test_on_other_tasks_the_coach_is_warned_under_the_board(kit):
     kit.write("class/honest.py", HONEST)
     kit.write("class/open.py", f"{PEEK}    {TRICKS['plainly']}\n")
     kit.write("class/quiet.py", f"{PEEK}    {TRICKS['failing on few rows']}\n")
-    shown = kit.run("rank", "river", "class", "--trust", "--html", "board.html").stdout
+    wide = {"COLUMNS": "1000"}
+    shown = kit.run("rank", "river", "class", "--trust", "--html", "board.html", env=wide).stdout
     warned = {line.split(":")[0].strip() for line in shown.splitlines() if "other rows" in line}
     assert warned == {"open", "quiet"}
     assert "other rows" not in (kit.folder / "board.html").read_text(encoding="utf-8")
