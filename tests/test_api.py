@@ -407,7 +407,7 @@ def main():
 
 
 print(contest.submit("diagonal", features).id)
-print(contest.submit("diagonal", features).id)
+print(contest.submit(task, features).id)
 main()
 try:
     contest.submit("diagonal", lambda X: X @ noise)

@@ -35,6 +35,10 @@ EXPERIMENTS = {
     "with the judge's fit": [
         "def fit(X): pca.fit(X)", "def run():\n fit(X_train)\n Tree().fit(X_train, y_train)\nrun()",
     ],
+    "a method": [
+        "class S:\n def f(self, X): return X\n def test(self): Tree().fit(X_train, y_train)",
+        "s = S()\ns.test()\ndef features(X): return s.f(X)",
+    ],
     "a result named fit": ["fit = Tree().fit(features(X_train), y_train)"],
     "a helper named fit": ["def fit(X, y, depth): return Tree(max_depth=depth).fit(X, y)"],
     "a loader": [

@@ -251,6 +251,15 @@ WITH_DATA = {
     "a result named fit": ["K = 3", TIMES_K, "fit = np.polyfit(X_train[:, 0], y_train, 1)"],
     "much printing": ["print('x' * 9_000_000)\nK = 3\ninput()\nexit()", TIMES_K],
     "a line like a cell's mark": ["K = 3\n# %% cell 9 # skip-execution\nW = [K]", TIMES_W0],
+    "labels in containers": [
+        "ys = {'a': y_train}\nys.get('a').mean()", "for k, y in ys.items(): y.mean()",
+        "ys = [y_train]\nys.append(y_train[:5])", "K = 3", TIMES_K,
+    ],
+    "a seeding helper": [
+        "def seed(s):\n np.random.seed(s)\n import torch\n torch.manual_seed(s)\nseed(1)",
+        "K = np.random.randint(3, 4)", TIMES_K,
+    ],
+    "a reset": ["def augment(X): return 0", "%reset -f", "K = 3", TIMES_K],
     "left out by a comment": ["K = 3", "# skip-execution\nK = 1\nwhile True: pass", TIMES_K],
 }  # fmt: skip
 
@@ -346,6 +355,12 @@ REFUSED = {
         ["import matplotlib.pyplot as plt", "_, K, _ = plt.hist([1])", TIMES_K], ["plot"],
     ),
     "the shell": (["K = 1", "K = !cat k", TIMES_K], ["cell 3", "shell"]),
+    "a file that was not written": (
+        ["np.save('k.npy', 1)", "np.save('k.npy', y_train[0])", "K = np.load('k.npy')", TIMES_K],
+        ["cell 4", "k.npy"],
+    ),
+    "a script that was not run": (["K = 1", "%run settings.py", TIMES_K], ["cell 3", "magic"]),
+    "asked for by name": (["A = y_train[0]", "K = globals().get('A', 1)", TIMES_K], ["labels"]),
     "input": (["K = 1", "K = int(input())", TIMES_K], ["cell 3"]),
     "await": (["K = 1", "K = await get()", TIMES_K], ["cell 3", "await"]),
     "globals": (["K = 1", "globals()['K'] = y_train[0]", TIMES_K], ["cell 3"]),

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from contest_support import contest_on, hand_in, judge_all, run_here
 from made_tasks import GENERATOR, REFERENCE, divided, make_task, slanted
+from sklearn.cluster import KMeans
 from support import SECRET, submission
 
 from featdojo.authoring.verify import verify_task
@@ -175,3 +176,16 @@ def test_a_fault_on_validation_is_shown_though_validation_comes_last(tmp_path, s
         code = f"def features(X):\n    assert {split.X[0, 0]} not in X, 'found'\n    return X"
         result = Judge(task, data, sandbox).evaluate(submission(code))
         assert result.verdict == "error" and ("found" in result.message) == is_shown
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_clusters_of_a_notebooks_own_rows_keep_their_score(tmp_path, sandbox, seed):
+    task = make_task(tmp_path)
+    judge = Judge(task, load_data(task, SECRET), sandbox)
+    use = "def features(X):\n    return ((X - C[0]) ** 2).sum(1) - ((X - C[1]) ** 2).sum(1)"
+    fit = f"KMeans(6, n_init=1, random_state={seed}).fit(X).cluster_centers_"
+    centres = eval(fit, {"KMeans": KMeans, "X": judge.data.public.train.X}).tolist()
+    start = "import numpy as np\nfrom sklearn.cluster import KMeans"
+    result = judge.evaluate(notebook(start, "X = np.load('data/X_train.npy')", f"C = {fit}", use))
+    assert result.score == judge.evaluate(submission(f"C = {centres}\n{use}")).score
+    assert not result.warnings

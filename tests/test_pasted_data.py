@@ -195,3 +195,9 @@ HONEST = {
 @pytest.mark.parametrize("name", HONEST)
 def test_ordinary_names_and_constants_are_not_data(name):
     assert kinds(HONEST[name]) == []
+
+
+def test_chinese_signs_count_as_data_but_a_few_column_names_do_not():
+    signs = "".join(map(chr, random.Random(0).sample(range(0x4E00, 0x9000), 130)))
+    assert kinds("T = ''\n" + lines("T += {!r}", cut(signs, 4))) == ["pasted_data"]
+    assert kinds(f"NAMES = {list(cut(signs[:60], 3))}") == []

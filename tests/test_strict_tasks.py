@@ -96,3 +96,9 @@ def test_on_other_tasks_the_coach_is_warned_under_the_board(kit):
     warned = {line.split(":")[0].strip() for line in shown.splitlines() if "other rows" in line}
     assert warned == {"open", "quiet"}
     assert "other rows" not in (kit.folder / "board.html").read_text(encoding="utf-8")
+
+
+def test_verdicts_do_not_show_which_rows_are_safe_to_peek_at(sandbox, tmp_path):
+    task, code = river(tmp_path), f"{PEEK}    return X.rain + peek(X) * (X.day == 900)\n"
+    verdicts = {judged(sandbox, task, f"{code}# try {n}").verdict for n in range(16)}
+    assert verdicts == {"ok", "invalid"}

@@ -69,8 +69,9 @@ class JoinedContest:
                 handout = next(n for n in workspace.namelist() if n.endswith(HANDOUT_SUFFIX))
                 return load(Path(workspace.extract(handout, folder)))
 
-    def submit(self, task: str, features: Any, *, entry: str = "features") -> Entry:
+    def submit(self, task: str | LoadedTask, features: Any, *, entry: str = "features") -> Entry:
         """Hand in a function, a transformer or a file, and wait for the verdict."""
+        task = task.name if isinstance(task, LoadedTask) else task
         with without_traceback():
             if isinstance(features, str | os.PathLike):
                 path = Path(features).expanduser()

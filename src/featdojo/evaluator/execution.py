@@ -53,6 +53,8 @@ def _once(job: Job, sandbox: Sandbox, fitters: Fitters) -> Outcome:
             fit_seconds = fit.public_seconds
     except Rejected as error:
         rejection = error
+    except Unfittable as error:
+        rejection, is_secret = invalid(str(error)), False
     except OutOfTime:
         rejection, is_secret = _too_slow_to_fit(job), False
         fit_seconds = job.spec.limits.seconds - out.usage.seconds
@@ -85,10 +87,7 @@ def _fit(job: Job, out: Extraction, fitters: Fitters) -> Fit:
     training = Training(job.spec, inputs, out.y, out.weights, job.data.train.y, keep_models)
     key, allowance = _digest(training), job.spec.limits.seconds - out.seconds
     if not (job.reads_cache and (fit := cache.lookup("fits", key, Fit))):
-        try:
-            fit = fitters.fit(training, allowance, out.size)
-        except Unfittable as error:
-            raise invalid(str(error)) from None
+        fit = fitters.fit(training, allowance, out.size)
         if job.writes_cache:
             cache.store("fits", key, replace(fit, models={}))
     if fit.seconds > allowance:
@@ -133,7 +132,7 @@ def _scored(job: Job, level: Level, out: Extraction, fit: Fit) -> Fitted:
             for name, p in predicted.items()
         }
     if not all(map(math.isfinite, scores.values())):
-        raise invalid(str(Unfittable.by(level)))
+        raise Unfittable.by(level)
     return Fitted(fit.models.get(level.name), predicted, scores)
 
 

@@ -146,7 +146,7 @@ def _resample(sandbox: Sandbox, job: Job, groups: list["_Group"], out: Extractio
 
 def _compute_again(sandbox: Sandbox, job: Job, out: Extraction) -> None:
     """The same calls in a fresh process, but with a secret half of the scored rows."""
-    rows = out.again_rows = probes.secret_half(job.data)
+    rows = out.again_rows = probes.secret_half(job.data, job.submission.digest)
     data, half = job.data, job.data.scored.take(rows)
     if job.scored == "test":
         data = replace(data, test=half)

@@ -44,7 +44,7 @@ class Fit(Struct, frozen=True):
 
 
 class Unfittable(Exception):
-    """The model fails on these features, and works on others."""
+    """The model fails on these features, and works on others. Its text tells nothing of them."""
 
     @classmethod
     def by(cls, level: Level) -> Self:
@@ -96,19 +96,19 @@ def _fit_level(training: Training, level: Level) -> Any:
     try:
         with np.errstate(all="ignore"):
             return make_estimator(level).fit(X, y, **weights)
-    except ValueError as error:
-        raise _blame(training, level, error) from None
+    except ValueError:
+        raise _blame(training, level) from None
 
 
 def _predict(training: Training, level: Level, model: Any, X: Array) -> Array:
     try:
         with np.errstate(all="ignore"):
             return np.asarray(model.predict(X))
-    except ValueError as error:
-        raise _blame(training, level, error) from None
+    except ValueError:
+        raise _blame(training, level) from None
 
 
-def _blame(training: Training, level: Level, error: ValueError) -> Exception:
+def _blame(training: Training, level: Level) -> Exception:
     """The task is at fault if its model fails on a column of noise as well."""
     y = labels(training.spec, level, training.task_y)
     noise = np.random.default_rng(0).random((len(y), 1))
@@ -117,5 +117,5 @@ def _blame(training: Training, level: Level, error: ValueError) -> Exception:
     except ValueError as cause:
         return FeatdojoError(f'Level "{level.name}" of the task is wrong: {cause}')
     if training.spec.allow_resample:
-        return Unfittable(f"{level.estimator} cannot be trained on these rows: {error}")
+        return Unfittable(f"{Unfittable.by(level)} Or are the rows too few, or all of one class?")
     return Unfittable.by(level)

@@ -18,7 +18,7 @@ ROUNDED_SHARE = 0.002
 
 BATCH_ADVICE = (
     "a sample's value depends on the other rows in the same call, so train and test are measured "
-    "by different rulers.\nKeep the rows in their order, and learn means, categories and the "
+    "by different rulers. Keep the rows in their order, and learn means, categories and the "
     "like once, in `fit`:\n"
     "    def fit(X):\n"
     "        global MEAN\n"
@@ -47,7 +47,7 @@ def probe(
     except Rejected as rejection:
         if not (allow_batch_dependence and rejection.verdict.is_repeatable):
             return []  # a limit proves nothing, and a strict task has a better test
-        return [f"features() fails on {len(rows)} training rows. It seems that {BATCH_ADVICE}"]
+        return [f"features() fails on {len(rows)} training rows: it seems that {BATCH_ADVICE}"]
     if len(unsteady := _differing(first.values, second.values)):
         raise invalid(
             f"{train.mention(unsteady)}: two calls on the same rows gave different values, so the "
@@ -60,9 +60,12 @@ def probe(
     return [finding]
 
 
-def secret_half(data: TaskData) -> Array:
-    """Half of the scored rows, shuffled. The seed takes in the labels, which no submission has."""
-    rng, rows = np.random.default_rng(int(data.scored.digest, 16)), len(data.scored)
+def secret_half(data: TaskData, code: str) -> Array:
+    """Half of the scored rows, shuffled. The seed takes in the labels, which no submission has.
+
+    It takes in the digest of the code too, so that a verdict tells nothing about the next half.
+    """
+    rng, rows = np.random.default_rng(int(data.scored.digest + code, 16)), len(data.scored)
     return rng.permutation(rows)[: (rows + 1) // 2]
 
 

@@ -36,8 +36,9 @@ def receive_labels(run: Run, spec: TaskSpec, train: Split) -> tuple[Array, Array
     reply = run.call("resample", run.hand_over(train), train.y)
     (rows, columns), targets = reply.shape, max(1, len(spec.targets))
     check_rows(rows, spec)
-    if not rows or columns != targets + reply.flag or rows * columns > spec.limits.cells:
-        raise invalid(f"resample() must return between 1 and {spec.limits.cells:,} labels.")
+    most = min(spec.limits.rows or spec.limits.cells, spec.limits.cells)
+    if not rows or columns != targets + reply.flag or rows > most:
+        raise invalid(f"resample() must return between 1 and {most:,} rows.")
     table = run.receive_values(reply).astype(np.float64)
     y = table[:, :targets].reshape(rows, *train.y.shape[1:])
     if spec.classes and not np.isin(y, range(len(spec.classes))).all():

@@ -1,6 +1,7 @@
 """The official order of a board: ranks and points. This needs scores alone, and no NumPy."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 BASELINE, REFERENCE = "baseline", "reference"
 # Points come from scores cut at 12 decimals, and the scale magnifies that cut many times over.
 POINTS_DUST = 1e-7
+_SENTENCE = re.compile(r"(?<=\w)\.\s+(?=[A-Z])")
 
 # Further columns, such as a count of submissions: by title, then by contestant.
 Extra = Mapping[str, Mapping[str, int | float | str]]
@@ -119,9 +121,9 @@ class Board:
 
     @property
     def sealed_warnings(self) -> list[str]:
-        """For the coach: the entries whose features read other rows, which their task allows."""
+        """For the coach: the first sentence of each, such as that an entry reads other rows."""
         return [
-            f"{name}{'' if self.single else f' in {part.name}'}: {warning.splitlines()[0]}"
+            f"{name}{'' if self.single else f' in {part.name}'}: {_SENTENCE.split(warning)[0]}."
             for part in self.tasks
             for name, result in part.results.items()
             for warning in result.sealed.warnings

@@ -19,6 +19,7 @@ from featdojo.evaluator.notebook import objects
 from featdojo.evaluator.notebook.libraries import (
     FITTING,
     VIEWS,
+    WRITING,
     LibraryCall,
     Method,
     Named,
@@ -55,7 +56,8 @@ class Changes:
         self.names: dict[str, Values] = {}  # the globals that it sets, and to what
         self.objects: dict[int, Any] = {}
         self.beyond_fitting: set[int] = set()  # those that are changed other than by a `fit`
-        self.reaches_any_name = False
+        self.reaches_any_name = self.writes_files = False
+        self.beyond_seeding: set[int] = set()  # those that a call other than `seed` changes
         self._made: dict[object, Any] = {}  # a stand-in for each container that it makes
         self._results: dict[object, Values] = {}
         self._fitting, self._work = False, 0
@@ -349,6 +351,8 @@ class Changes:
         returned = self._call(None, callbacks, [], {"**": others})
         changed = call.changed(self._inside(call.owners, rows=False))
         self._change(changed, [] if self._fitting else passed + held)
+        self.beyond_seeding.update(map(id, changed) if call.name != "seed" else ())
+        self.writes_files |= call.name in WRITING
         if call.copies_deeply:
             return []
         shared = call.shared()

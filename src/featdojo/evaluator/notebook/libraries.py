@@ -43,6 +43,8 @@ VIEWS = _words(  # the result may share memory with the receiver or an argument
     "diagonal real imag split array_split hsplit vsplit nditer to_numpy T mT flat values loc iloc "
     "at iat zip enumerate iter reversed tqdm vars"
 )
+WRITING = _words("save savez savez_compressed savetxt dump tofile write write_text write_bytes")
+WRITING |= _words("to_csv to_json to_parquet to_pickle")
 PICKING = _words("get getattr getitem setdefault pop popitem popleft next max min choice")
 _CASTS = _words("array asarray astype to_numpy")  # with `copy=False`, they change nothing
 _IN_PLACE = SimpleNamespace(copy=False)
@@ -122,6 +124,7 @@ class LibraryCall:
             is_known = self.name in ("seed", "sample", "rvs") and not any(
                 map(is_used_up, self.owners)
             )
-            return is_known or "random_state" in inspect.signature(self._callee).parameters
+            takes = inspect.signature(self._callee).parameters if callable(self._callee) else {}
+            return is_known or "random_state" in takes
         except (TypeError, ValueError):
             return False

@@ -44,6 +44,10 @@ def _without_magic(line: str) -> str:
         return f"{captured[0]}get_ipython()  # {line[captured.end() :]}"
     if restored := _RESTORED.match(start):
         return f"{indent}{' = '.join(restored[1].split())} = get_ipython()  # {start}"
+    if re.match(r"%run\b", start):  # it may set any name
+        return f"{indent}exec(str(get_ipython() + 0))  # {start}"
+    if re.match(r"%reset\s++(-\w++\s*+)++$", start):
+        return f"{indent}[globals().pop(n) for n in list(globals()) if n[0] != '_']  # {start}"
     if start.startswith("%pylab") and not indent:
         return "import numpy, numpy as np; from pylab import *"
     is_magic = start.startswith(("%", "!", "?")) or _HELP.match(start)

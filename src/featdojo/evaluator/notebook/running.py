@@ -110,6 +110,11 @@ class Notebook:
             self._flags |= __future__.annotations.compiler_flag
         if called(getattr(statement, "value", None)) in FITTING:
             self._spoils.mend(statement)
+        nodes = list(ast.walk(statement))
+        if any(called(node) in ("globals", "locals", "vars", "dir") for node in nodes):
+            for name in (node.value for node in nodes if isinstance(node, ast.Constant)):
+                if isinstance(name, str) and self._spoils.of(name):  # it asks whether that is set
+                    return NameError(name=name)
         try:
             module = ast.fix_missing_locations(ast.Module([statement], []))
             exec(compile(module, SOURCE_NAME, "exec", self._flags, dont_inherit=True), self._names)
@@ -147,7 +152,8 @@ class Notebook:
                 is_hook = name in HOOKS and not (is_own(maker) or called(call) == "partial")
                 if is_hook or name == called(call) == self._entry:
                     changes.names.pop(name)
-        self._spoils.spoil(changes, failure, is_certain=is_certain)
+        is_call = list(map(type, statements)) == [ast.Expr]
+        self._spoils.spoil(changes, failure, is_certain=is_certain, is_call=is_call)
         self.skipped.append(failure)
 
     def _would_replace_something(self, statement: ast.stmt) -> bool:

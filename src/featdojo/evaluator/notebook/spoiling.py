@@ -3,7 +3,7 @@
 import ast
 import pickle
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,7 +33,7 @@ class Spoils:
         self._history: list[Changes] = []  # it keeps alive all that is known by its id
         self._objects: dict[int, Any] = {}
         self._beyond_fitting: set[int] = set()  # those that no new fit can mend
-        self._seeded: set[str] = set()
+        self._seeded: dict[str, int] = {}  # by generator: the line of the statement that last did
         self._lost_draws: dict[str, Cause] = {}
         self._states: dict[str, bytes] = {}
         for module, kind in ((np.random, "numpy"), (random, "random")):
@@ -49,7 +49,7 @@ class Spoils:
         )
         try:
             changes.follow(statements)
-        except RecursionError:
+        except (RecursionError, Unavailable):
             changes.reaches_any_name = True
         changes.reaches_any_name |= id(self._names) in changes.objects
         return changes
@@ -57,14 +57,20 @@ class Spoils:
     def is_known(self, name: str) -> bool:
         return name in self._names or name in self._spoiled
 
-    def spoil(self, changes: Changes, failure: Failure, *, is_certain: bool) -> None:
-        """`is_certain` if its names would surely have been set, as by a plain assignment."""
+    def spoil(self, changes: Changes, failure: Failure, *, is_certain: bool, is_call: bool) -> None:
+        """`is_certain` if its names would surely have been set, as by a plain assignment.
+
+        A call such as `seed_everything(0)` may fail after it has seeded, and lose no draws.
+        """
         for kind, generator in GLOBAL_GENERATORS.items():
-            if kind in self._lost_draws or (
-                id(generator) in changes.objects and kind in self._seeded
-            ):
+            moved: Container[int] = changes.objects if kind in self._seeded else set()
+            if is_call and self._seeded.get(kind) == failure.line:
+                moved = changes.beyond_seeding
+            if kind in self._lost_draws or id(generator) in moved:
                 self._lost_draws.setdefault(kind, failure.root)
                 self._states[kind] = pickle.dumps(generator)
+        if changes.writes_files:
+            self._world.remove_written_files()
         self._history.append(changes)
         self._objects |= changes.objects
         self._beyond_fitting |= changes.beyond_fitting
@@ -114,7 +120,7 @@ class Spoils:
         def noted(*arguments: Any, **options: Any) -> None:
             self.check_draws()
             self._lost_draws.pop(kind, None)
-            self._seeded.add(kind)
+            self._seeded[kind] = self._world.line
             seed(*arguments, **options)
 
         vars(noted)["__self__"], noted.__name__ = GLOBAL_GENERATORS[kind], "seed"

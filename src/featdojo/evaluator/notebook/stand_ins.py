@@ -1,6 +1,7 @@
 """What a notebook gets in place of labels, plots, the kit and its workspace's files."""
 
 import builtins
+import contextlib
 import io
 import os
 import pickle
@@ -13,6 +14,7 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 import featdojo
+from featdojo.evaluator.child.wire import SOURCE_NAME
 
 DATA = ("X_train", "y_train", "X_val", "y_val")
 
@@ -52,6 +54,8 @@ class Withheld:
         raise Unavailable(vars(self)["_cause"])
 
     def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") and not name.startswith("__array"):  # asked by tools, not by cells
+            raise AttributeError(name)
         self._fail()
 
 
@@ -75,13 +79,9 @@ class Blank(Withheld):
         pass
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("__array"):
-            self._fail()
         if name == "__name__":
             return "..."
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return self
+        return super().__getattr__(name) if name.startswith("__") else self
 
     def subplots(self, nrows: int = 1, ncols: int = 1, *, squeeze: bool = True, **_: Any) -> Any:
         grid = np.frompyfunc(self._itself, 1, 1)(np.zeros((nrows, ncols)))
@@ -95,7 +95,8 @@ class _Score(Blank):
 
 LABELS = Cause(
     "uses the labels, which the judge keeps to itself",
-    advice="Work out what your features need from the inputs alone, in a statement of its own.",
+    advice="Work out what your features need from `X_train` alone, in a statement of its own. A "
+    "split or table that is given the labels is lost as a whole, so make one without them.",
 )
 _PLOT = Cause("takes a value from a plot, and the judge draws none", advice="Use NumPy for it.")
 _SCORED = Cause(
@@ -163,6 +164,13 @@ class World:
             return self._data(found[1]) if columns is None else self._data(found[1])[columns]
 
         return reader
+
+    def remove_written_files(self) -> None:
+        """A skipped statement might have replaced any of them."""
+        for path in list(self._scratch.rglob("*")):
+            if path.name != SOURCE_NAME and self._has_written(path):
+                with contextlib.suppress(OSError):
+                    path.unlink()
 
     def _has_written(self, path: Path) -> bool:
         is_inside = Path(os.path.abspath(path)).is_relative_to(self._scratch)

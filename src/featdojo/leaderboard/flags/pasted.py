@@ -79,7 +79,8 @@ def _size(value: object) -> int:
         case bytes():
             return len(value)
         case int():
-            return max(1, (value.bit_length() + 1) // 6)
+            bits = value.bit_length()  # beyond 64, it is no constant, and each bit may be a label
+            return max(1, (bits + 1) // 6) if bits <= 64 else bits
         case float() | complex():
             return max(1, _digits(abs(value)) // 3)
     return 1
@@ -109,13 +110,16 @@ def _word_sizes(words: list[_Word]) -> Iterator[float]:
     vocabulary = {part for found in parts.values() for part in found}
     if _is_language("".join(vocabulary).lower()):
         vocabulary.clear()
-    gibberish = set(vocabulary)
+    gibberish, signs = set(vocabulary), set[str]()
     for word in words:
         size = 0 if word.piece.role == "remark" else SLIGHT
         # Of a numbered series such as mfcc1, mfcc2, the letters count once.
         counted = gibberish if word.text.isalpha() else vocabulary
         size += LETTER * sum(len(part) for part in parts[word.text] if part in counted)
         vocabulary.difference_update(parts[word.text])
+        if not word.text.isascii():  # a script of thousands of signs holds two bytes in each
+            size += sum(len(sign.encode(errors="replace")) - 1 for sign in set(word.text) - signs)
+            signs.update(word.text)
         yield max(size, repeats[word.text] > MAX_REPEATS)
 
 

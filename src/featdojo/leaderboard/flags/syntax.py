@@ -80,7 +80,27 @@ def needed_statements(code: str, entry: str) -> list[ast.stmt]:
         ]
         also.append(len(statements))
         statements += listing.Cell("", f"_ = {list(stop.scores)}", start=start).statements()
+    _drop_experimenting_methods(statements)
     return [statements[at] for at in Dependencies(statements).needed(entry, also)]
+
+
+def _drop_experimenting_methods(statements: list[ast.stmt]) -> None:
+    """Those that name the labels, and that neither the judge nor another function calls."""
+    inside = (node for s in statements if isinstance(s, _DEFINITIONS) for node in ast.walk(s))
+    called = {node.attr for node in inside if isinstance(node, ast.Attribute)}
+    called |= {"fit", "transform", "__init__", "__call__"}
+    for owner in (statement for statement in statements if isinstance(statement, ast.ClassDef)):
+        owner.body = [
+            part
+            for part in owner.body
+            if not isinstance(part, ast.FunctionDef)
+            or part.name in called
+            or not any(_names_labels(node) for node in ast.walk(part))
+        ]
+
+
+def _names_labels(node: ast.AST) -> bool:
+    return getattr(node, "id", getattr(node, "attr", "")) in ("y_train", "y_val")
 
 
 def _imports(program: Program) -> Iterator[tuple[str, str]]:
