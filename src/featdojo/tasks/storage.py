@@ -7,7 +7,6 @@ no submission gets. Nothing in it is pickled.
 
 import contextlib
 import hashlib
-import io
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -90,10 +89,19 @@ def read_split(file: Path | IO[bytes]) -> Split:
         if "table" in arrays:
             import pandas as pd
 
-            X = pd.read_parquet(io.BytesIO(arrays["table"]))
+            X = pd.read_parquet(arrow_file(arrays["table"]))
         else:
             X = arrays["X"]
         return Split(X, arrays["y"], arrays.get("groups"), arrays.get("times"))
+
+
+def arrow_file(content: Array) -> Any:
+    """A copy that Arrow owns. Python aborts if Arrow's threads free its memory while it exits."""
+    import pyarrow as pa
+
+    copy = pa.BufferOutputStream()
+    copy.write(content)
+    return pa.BufferReader(copy.getvalue())
 
 
 def read_groups(file: Path) -> Array | None:

@@ -117,11 +117,13 @@ def _split_size(content: bytes) -> int:
     """An .npz is a zip in its turn, and a table in it is packed once more."""
     import numpy as np
 
+    from featdojo.tasks.storage import arrow_file
+
     with np.load(io.BytesIO(content)) as arrays:
         size = sum(map(unpacked_size, arrays.zip.filelist))
         if size > MAX_DATA_BYTES or "table" not in arrays:
             return size
-        return parquet_size(io.BytesIO(arrays["table"]), MAX_DATA_BYTES)
+        return parquet_size(arrow_file(arrays["table"]), MAX_DATA_BYTES)
 
 
 def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo, target: Path, path: Path) -> None:
