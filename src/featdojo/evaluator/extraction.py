@@ -21,7 +21,7 @@ from featdojo.evaluator.sandbox.run import Run, Usage
 from featdojo.evaluator.verdict import Rejected, invalid
 from featdojo.tasks import Level, Limits
 from featdojo.tasks.splits import SplitName
-from featdojo.tasks.storage import Array, Inputs, Split
+from featdojo.tasks.storage import Array, Split
 
 PROBE_SECONDS = 5
 
@@ -114,15 +114,13 @@ def _scored_splits(run: Run, job: Job, groups: list["_Group"], out: Extraction) 
             out.saw_test = True
         for group in groups:
             group.add(name, job.data.splits[name])
-    if out.saw_test:
-        run.check_limits()
-    else:
+    run.check_limits()
+    if not out.saw_test:
         _note_usage(run, out)
     out.seconds = run.seconds
 
 
 def _note_usage(run: Run, out: Extraction) -> None:
-    run.check_limits()
     usage = run.usage()
     out.usage = replace(usage, output=out.usage.output or usage.output)  # as `resample` printed it
 
@@ -178,7 +176,7 @@ class _Group:
     first: Matrix | None = None  # starts with the task's own training rows
 
     def add_train(self, split: Split, copies: int) -> None:
-        self.first = self.call("train", self.run.hand_over(split), len(split), copies)
+        self.first = self.call("train", split, len(split), copies)
         if copies:
             parts = [self.call(f"augmented copy {i + 1}", i, len(split)) for i in range(copies)]
             rows = np.concatenate([part.values for part in (self.first, *parts)])
@@ -186,7 +184,7 @@ class _Group:
         self.matrices["train"] = self.first
 
     def add(self, name: SplitName, split: Split) -> None:
-        self.matrices[name] = self.call(name, self.run.hand_over(split), len(split))
+        self.matrices[name] = self.call(name, split, len(split))
 
     def column_warnings(self) -> list[str]:
         for_tree = any(level.traits.casts_to_float32 for level in self.levels)
@@ -195,7 +193,7 @@ class _Group:
     def probe(self, job: Job) -> list[str]:
         assert self.first
         warnings = probes.probe(
-            lambda inputs: self.call("the probe", inputs, len(inputs)),
+            lambda sample: self.call("the probe", sample, len(sample)),
             job.data.train,
             self.first,
             allow_batch_dependence=job.spec.allow_batch_dependence,
@@ -205,8 +203,9 @@ class _Group:
     def _marked(self, warnings: list[str]) -> list[str]:
         return [f"At level {self.argument}: {w}" if self.argument else w for w in warnings]
 
-    def call(self, where: str, inputs: Inputs | int, samples: int, copies: int = 0) -> Matrix:
-        """`inputs` is a batch, its file, or the number of a copy that the child holds."""
+    def call(self, where: str, rows: Split | int, samples: int, copies: int = 0) -> Matrix:
+        """`rows` is a split, or the number of a copy that the child holds."""
+        inputs = rows if isinstance(rows, int) else self.run.hand_over(rows)
         where += f" at level {self.argument}" if self.argument else ""
         columns = min(self.limits.features, self.limits.cells // (samples * (1 + copies)))
         reply = self.run.call("features", inputs, self.argument, samples, columns)

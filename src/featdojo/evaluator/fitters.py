@@ -141,10 +141,10 @@ class Fitters:
                 remove_tree(self._root)
 
     def _release(self) -> None:
-        if self._server:
-            self._server.close()
         while self._idle:
             _dispose(self._idle.pop())
+        if self._server:  # last, so that it has reaped them and `time` counts their work
+            self._server.close()
 
 
 def _dispose(child: Child) -> None:

@@ -9,7 +9,7 @@ from featdojo.evaluator.matrix import Matrix
 from featdojo.evaluator.verdict import Rejected, invalid
 from featdojo.tasks import TaskSpec
 from featdojo.tasks.splits import TaskData
-from featdojo.tasks.storage import Array, Inputs, Split
+from featdojo.tasks.storage import Array, Split
 
 PROBE_ROWS = 32
 STRICT = "This task wants each row on its own."
@@ -27,23 +27,23 @@ BATCH_ADVICE = (
     "        return X - MEAN"
 )
 
-_samples: weakref.WeakKeyDictionary[Split, tuple[Array, Inputs]] = weakref.WeakKeyDictionary()
+_samples: weakref.WeakKeyDictionary[Split, tuple[Array, Split]] = weakref.WeakKeyDictionary()
 
 
 def probe(
-    call: Callable[[Inputs], Matrix], split: Split, train: Matrix, *, allow_batch_dependence: bool
+    call: Callable[[Split], Matrix], split: Split, train: Matrix, *, allow_batch_dependence: bool
 ) -> list[str]:
     """Compute a few training rows again. If they differ, a second call tells why."""
     if split not in _samples:
         count = min(PROBE_ROWS, max(1, len(split) // 2))
         rows = np.sort(np.random.default_rng(0).choice(len(split), count, replace=False))
-        _samples[split] = rows, split.take(rows).X
-    rows, inputs = _samples[split]
+        _samples[split] = rows, split.take(rows)
+    rows, sample = _samples[split]
     try:
-        first = call(inputs)
+        first = call(sample)
         if not len(dependent := _differing(train.values[rows], first.values)):
             return []
-        second = call(inputs)
+        second = call(sample)
     except Rejected as rejection:
         if not (allow_batch_dependence and rejection.verdict.is_repeatable):
             return []  # a limit proves nothing, and a strict task has a better test

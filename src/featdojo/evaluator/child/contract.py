@@ -200,8 +200,11 @@ def _seeded(function: Callable[..., Any], *arguments: Any, **keywords: Any) -> A
 
 
 def _batch(X: Any) -> Any:
-    """A large batch comes as a file. Writing to the mapped array changes only this call's copy."""
-    return np.asarray(np.load(X, mmap_mode="c")) if isinstance(X, str) else X
+    """A batch may come as a file. Writing to a mapped array changes only this call's copy."""
+    if not isinstance(X, str):
+        return X
+    batch = np.load(X, mmap_mode="c", allow_pickle=True)
+    return np.asarray(batch) if isinstance(batch, np.ndarray) else batch
 
 
 def _copies_of(data: dict[str, Any]) -> Callable[[str], Any]:

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 LENGTH = struct.Struct("<Q")
+INLINE_BYTES = 1 << 16  # a smaller array is cheaper to copy than to send on its own
 SOURCE_NAME = "solution.py"  # what every submission is called inside its process
 
 
@@ -39,7 +40,13 @@ def read_length(pipe: RawIOBase) -> int:
 
 def send_request(pipe: RawIOBase, request: tuple[Any, ...]) -> None:
     buffers: list[pickle.PickleBuffer] = []
-    body = pickle.dumps(request, protocol=5, buffer_callback=buffers.append)
+
+    def is_inline(buffer: pickle.PickleBuffer) -> bool:
+        if not (is_small := buffer.raw().nbytes < INLINE_BYTES):
+            buffers.append(buffer)
+        return is_small
+
+    body = pickle.dumps(request, protocol=5, buffer_callback=is_inline)
     write_all(pipe, LENGTH.pack(1 + len(buffers)))
     for part in (memoryview(body), *(buffer.raw() for buffer in buffers)):
         write_all(pipe, LENGTH.pack(part.nbytes))

@@ -1,6 +1,7 @@
-"""Large inputs as files. A child maps one copy-on-write, which is far cheaper than a pipe."""
+"""Inputs as files, written once for all children. An array is then mapped, copy-on-write."""
 
 import contextlib
+import pickle
 import secrets
 import threading
 import weakref
@@ -17,15 +18,19 @@ _files: weakref.WeakKeyDictionary[Split, dict[Path, Path]] = weakref.WeakKeyDict
 
 
 def batch_file(split: Split, folder: Path) -> Path | None:
-    """The split's inputs in `folder`, written on first use. None for a table or a small array."""
-    if split.is_table or split.X.nbytes < SMALL_BYTES:
+    """The split's inputs in `folder`, written on first use. None for a small array."""
+    if not split.is_table and split.X.nbytes < SMALL_BYTES:
         return None
     with _lock:
         written = _files.setdefault(split, {})
         if folder not in written or not written[folder].exists():
-            path = folder / f"{secrets.token_hex(16)}.npy"
+            path = folder / f"{secrets.token_hex(16)}.{'pickle' if split.is_table else 'npy'}"
             try:
-                np.save(path, split.X)
+                with open(path, "wb") as file:
+                    if split.is_table:
+                        pickle.dump(split.X, file, protocol=5)
+                    else:
+                        np.save(file, split.X)
             except OSError:
                 _remove(path)
                 raise
