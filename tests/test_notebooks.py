@@ -393,6 +393,13 @@ def test_a_cell_that_failed_for_its_author_too_does_not_go_on(judge):
     assert judge.check(parsed(*cells, extra=failed)).verdict == "invalid"
 
 
+def test_what_is_skipped_for_one_cause_is_listed_together(judge):
+    cells = "a = y_train[0]\nb = a", "c = b\n" * 200, "import nope", "K = 3", TIMES_K
+    labels, library = judge.check(parsed(LOAD, *cells)).skipped
+    assert all(place in labels for place in ("cell 2, line 1", "cell 2, line 2", "cell 3, line 1"))
+    assert "cell 4, line 1" in library and "nope" in library
+
+
 def test_a_slow_cell_is_named_and_can_be_left_out(sandbox):
     judge, cells = make_judge(sandbox, limits={"seconds": 0.5}), ("K = 3", "while K: pass", TIMES_K)
     result = judge.check(parsed(*cells))

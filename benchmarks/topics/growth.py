@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks import entries, sides, tasks
 from benchmarks.lab import SCALES, Lab
-from benchmarks.tables import SCALING, Table, scaling_rows
+from benchmarks.tables import SCALING, Table, at_most, ratio, scaling_rows
 
 FLOOR = {sides.RANK: sides.POOL}
 ROUNDS = {1: 2, 10: 1}  # by scale
@@ -24,10 +24,13 @@ def measure(lab: Lab) -> Iterator[Table]:
     method = f"{size} light entries, none cached. {tasks.describe(lab, 'table')}"
     yield Table("Ten times the rows", method, SCALING, rows)
 
-    size, rows = lab.size(12, 1), []
+    size, rows, ratios = lab.size(12, 1), [], []
     for kind in ("factory", "table", "diagonal"):
         task, codes = task_of(lab, kind, 1), entries.light(lab, kind, 10 * size)
-        took = (sides.rank_and_pool(lab, task, codes[: size * s], ROUNDS[s]) for s in SCALES)
-        rows += scaling_rows(FLOOR, *took, kind)
+        few, many = (sides.rank_and_pool(lab, task, codes[: size * s], 3) for s in SCALES)
+        rows += scaling_rows(FLOOR, few, many, kind)
+        ratios.append([kind, *at_most(ratio(many[sides.RANK], many[sides.POOL]), 1.3)])
     method = f"{size} and {10 * size} light entries, on which the judge's own costs show most."
     yield Table("Ten times the entries", method, SCALING, rows)
+    method = f"The {10 * size} entries of that run."
+    yield Table("Many light entries", method, ["Task", "Against the pool", "Target"], ratios)

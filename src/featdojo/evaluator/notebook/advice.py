@@ -3,6 +3,8 @@
 import ast
 import contextlib
 import inspect
+import itertools
+import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -29,14 +31,22 @@ def notes(
     has_copies = names.get("augment") or names.get("resample")
     if not has_copies and _stacks_copies(calls, names, data("X_train"), len(data("X_val"))):
         warnings.append(AUGMENT)
-    listed = notebook.skipped[:MAX_LISTED]
-    skipped = [f"{notebook.place(one.line)}: {notebook.account(one)}." for one in listed]
-    if more := len(notebook.skipped) - len(listed):
-        skipped.append(f"and {more:,} more.")
+    skipped = list(_skipped(notebook))
+    if skipped[MAX_LISTED:]:
+        skipped[MAX_LISTED:] = [f"and {len(skipped) - MAX_LISTED:,} more."]
     return {
         "warnings": [w[:MAX_NOTE] for w in warnings],
-        "skipped": [s[:MAX_NOTE] for s in skipped],
+        "skipped": [textwrap.shorten(note, MAX_NOTE) for note in skipped],
     }
+
+
+def _skipped(notebook: Notebook) -> Iterator[str]:
+    """Statements that follow each other and share their cause are one note."""
+    for _, alike in itertools.groupby(notebook.skipped, lambda failure: failure.root):
+        first, *others = alike
+        places = "; ".join(dict.fromkeys(notebook.place(other.line) for other in others))
+        also = f" Skipped with it: {places}." if places else ""
+        yield f"{notebook.place(first.line)}: {notebook.account(first)}.{also}"
 
 
 def _stacks_copies(
