@@ -19,7 +19,7 @@ ROUNDED_SHARE = 0.002
 BATCH_ADVICE = (
     "a sample's value depends on the other rows in the same call, so train and test are measured "
     "by different rulers. Keep the rows in their order, and learn means, categories and the "
-    "like once, in `fit`:\n"
+    "like once, in `fit`.\nFor example:\n"
     "    def fit(X):\n"
     "        global MEAN\n"
     "        MEAN = X.mean(axis=0)\n"
