@@ -426,3 +426,33 @@ def test_a_contest_gets_the_code_that_made_a_function(kit, round_):
     with round_.open() as contest:
         sent = [submissions.program(contest, r.id).code for r in submissions.listing(contest)]
     assert len(sent) == 2 and "PCA(2).fit" in sent[0] and code not in sent[1]
+
+
+ROUNDED = """
+import os, featdojo
+from sklearn.decomposition import PCA
+
+task = featdojo.load("diagonal")
+pca = PCA(2).fit(task.X_train)
+pca.components_ += float(os.environ.get("OFF", 0))  # not at the judge
+
+
+def features(X):
+    return pca.transform(X)
+
+
+print(len(task.score(features).warnings))
+print(featdojo.connect({url!r}, {code!r}).submit("diagonal", features).verdict)
+"""
+
+
+def test_other_rounding_is_no_reason_to_refuse_a_function(kit, round_):
+    code = round_.join("ana")["ana"]
+    with serving(round_.folder) as server:
+        command = [sys.executable, kit.write("mine.py", ROUNDED.format(url=server.url, code=code))]
+        rounded, changed = (
+            subprocess.run(command, env={**os.environ, "OFF": off}, capture_output=True, text=True)
+            for off in ("1e-4", "0.1")
+        )
+    assert rounded.stdout.split() == ["0", "ok"], rounded.stderr
+    assert changed.stdout.split() == ["1"] and "Nothing was sent" in changed.stderr

@@ -315,6 +315,10 @@ REFUSED = {
     "the data itself": (
         ["X_train[y_train == 1] = 0", "K = task.X_train.sum()", TIMES_K], ["cell 2"],
     ),
+    "data changed on the way": (
+        ["def features(X):\n X -= 1\n return X * K", "K = 1\nfeatures(X_train) + y_train",
+         "K = X_train.mean()"], ["cell 3, line 2", "`X_train`", "copy()"],
+    ),
     "a helper": (
         ["K = 1\ndef learn(y):\n global K\n K = y.std()", "learn(y_train)", TIMES_K], ["cell 3"],
     ),
@@ -462,6 +466,8 @@ def test_a_tables_files(sandbox):
         (["f(X_train, 2)\nk = 5\nf(X_train, k=k)"], "`k=1`"),
         (["f(X_train, 2)\nf(X_train)"], ""),
         (["f(X_train, k=1)"], ""),
+        (["import os\nK = np.load('k.npy') if os.path.exists('k.npy') else 1"], "cell 3, line 2"),
+        (["import os\nif not os.path.exists('out'): os.mkdir('out')"], ""),
     ],
 )
 def test_advice_on_what_the_entry_leaves_out(judge, cells, phrase):

@@ -102,3 +102,9 @@ def test_verdicts_do_not_show_which_rows_are_safe_to_peek_at(sandbox, tmp_path):
     task, code = river(tmp_path), f"{PEEK}    return X.rain + peek(X) * (X.day == 900)\n"
     verdicts = {judged(sandbox, task, f"{code}# try {n}").verdict for n in range(16)}
     assert verdicts == {"ok", "invalid"}
+
+
+def test_codes_of_a_calls_own_categories_are_invalid(sandbox, tmp_path):
+    task, start = river(tmp_path), "def features(X):\n    return (X.day % 4)"
+    assert judged(sandbox, task, f"{start}.astype('category').cat.codes").verdict == "invalid"
+    assert judged(sandbox, task, start).ok

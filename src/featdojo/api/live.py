@@ -13,7 +13,7 @@ from msgspec import structs
 from featdojo.api.pickling import Pickler, is_users
 from featdojo.api.session import Program, Session, renumbered
 from featdojo.errors import FeatdojoError
-from featdojo.evaluator.extraction import Extraction
+from featdojo.evaluator.job import Outcome
 from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.notebook import listing
 from featdojo.evaluator.notebook.objects import is_function
@@ -22,9 +22,11 @@ from featdojo.evaluator.verdict import Verdict
 from featdojo.tasks.splits import TaskData
 
 WHOLE_SESSION_SECONDS = 10
+ROUNDING = 2e-3  # of a column's spread. A float32 PCA on other threads moves by a quarter of that
 _DIFFERS = (
     "Run from the top, your code gives other features than this function does. Choose Restart and "
-    "Run All, and give all that is random a seed or a `random_state`."
+    "Run All, and give all that is random a seed or a `random_state`. If you fit a PCA or the "
+    "like, fit it on `.astype(float)`: in float32, its rounding differs between runs."
 )
 _NO_CODE = "The code that made this function cannot be found. Put it into a file or a notebook."
 
@@ -66,7 +68,10 @@ class LiveFunction:
             return Vetted(live)
         for program in self._programs():
             result = (_impatient(judge) if program.is_whole else judge).evaluate(program.submission)
-            if result.score is not None and abs(result.score - score) <= 1e-4 * abs(score):
+            if result.ok and (
+                result.score == score
+                or _are_close(_checked(judge, live), _checked(judge, program.submission))
+            ):
                 return Vetted(_with_code(live, program))
             if result.verdict is Verdict.INVALID and program.uses_labels:
                 return Vetted(program.submission)
@@ -76,16 +81,11 @@ class LiveFunction:
 
     def as_file(self, judge: Judge) -> Submission:
         """The code that gives the same features. Its `problem` says why there is none."""
-        live, reasons = judge.run(judge.job(self.submission, "check", afresh=True)), []
-        if not (live.result.ok and live.extraction):
+        live, reasons = _checked(judge, self.submission), []
+        if not live.result.ok:
             return Submission("", problem=live.result.message)
         for file in (program.submission for program in self._programs()):
-            again = judge.run(judge.job(file, "check", afresh=True))
-            if (
-                again.result.ok
-                and again.extraction
-                and _are_close(live.extraction, again.extraction)
-            ):
+            if _are_close(live, again := _checked(judge, file)):
                 return replace(file, code=renumbered(file.code))
             reasons.append(again.result.message or _DIFFERS)
         return Submission("", problem=[*reasons, _NO_CODE][0])
@@ -98,12 +98,18 @@ def _impatient(judge: Judge) -> Judge:
     return replace(judge, task=replace(judge.task, spec=spec))
 
 
-def _are_close(first: Extraction, second: Extraction) -> bool:
+def _checked(judge: Judge, submission: Submission) -> Outcome:
+    return judge.run(judge.job(submission, "check", afresh=True))
+
+
+def _are_close(first: Outcome, second: Outcome) -> bool:
     """Up to the rounding that another number of threads brings."""
-    for level, matrices in first.matrices.items():
+    if not (first.result.ok and first.extraction and second.result.ok and second.extraction):
+        return False
+    for level, matrices in first.extraction.matrices.items():
         for split, matrix in matrices.items():
-            ours, theirs = matrix.values, second.matrices[level][split].values
-            slack = 1e-6 * np.nan_to_num(ours.astype(float)).std(axis=0)
+            ours, theirs = matrix.values, second.extraction.matrices[level][split].values
+            slack = ROUNDING * np.nan_to_num(ours.astype(float)).std(axis=0)
             if ours.shape != theirs.shape or not np.allclose(
                 ours, theirs, 1e-12, slack, equal_nan=True
             ):

@@ -12,6 +12,7 @@ from featdojo.tasks.splits import TaskData
 from featdojo.tasks.storage import Array, Split
 
 PROBE_ROWS = 32
+FEW = slice(5, None, 10)  # three of them, which are unlikely to hold every category
 STRICT = "This task wants each row on its own."
 # Another order of sums can move a value across a split of a tree, in about this share of the rows.
 ROUNDED_SHARE = 0.002
@@ -41,7 +42,13 @@ def probe(
     rows, sample = _samples[split]
     try:
         first = call(sample)
-        if not len(dependent := _differing(train.values[rows], first.values)):
+        dependent = _differing(train.values[rows], first.values)
+        if not (len(dependent) or allow_batch_dependence) and len(few := np.arange(len(rows))[FEW]):
+            sample, expected = sample.take(few), first.values
+            first, mixed = call(sample), expected.astype(np.float64)
+            mixed[few] = first.values
+            dependent = _differing(expected, mixed)
+        if not len(dependent):
             return []
         second = call(sample)
     except Rejected as rejection:

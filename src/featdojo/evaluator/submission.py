@@ -60,8 +60,8 @@ class Submission:
         return (
             f"{saved} is {self.saved_score}, but the file scores {score} on validation. The "
             "judge runs each cell once, from the top, as it stands now. Score below your last "
-            "change, choose Restart and Run All, then save. (Another version of scikit-learn can "
-            "also move a score a little.)"
+            "change, choose Restart and Run All, then save. (Rounding, as in a PCA, or another "
+            "version of scikit-learn can also move a score a little.)"
         )
 
     def locate(self, line: int) -> str:

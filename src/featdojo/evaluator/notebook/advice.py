@@ -17,6 +17,12 @@ AUGMENT = (
     "original rows alone. To train on copies too, return them from `def augment(X):`, as in "
     "`return [X[:, ::-1]]`."
 )
+OTHER_BRANCH = (
+    "the notebook reads a file only if it is there. The judge has none of your own files, so make "
+    "sure that your features are the same without it."
+)
+LOOKING = {"exists", "isfile", "is_file", "glob", "listdir"}
+READING = {"open", "load", "loadtxt", "read_text", "read_csv", "read_parquet", "read_pickle"}
 MAX_LISTED = 30
 MAX_NOTE = 400
 
@@ -25,9 +31,10 @@ def notes(
     notebook: Notebook, names: Mapping[str, Any], entry: str, data: Callable[[str], Any]
 ) -> dict[str, list[str]]:
     """The warnings, and the statements that were skipped."""
-    nodes = (node for statement in notebook.statements for node in ast.walk(statement))
+    nodes = [node for statement in notebook.statements for node in ast.walk(statement)]
     calls = [node for node in nodes if isinstance(node, ast.Call)]
-    warnings = list(_unused_defaults(calls, names, entry))[:MAX_LISTED]
+    branches = (f"In {notebook.place(node.lineno)}, {OTHER_BRANCH}" for node in _file_tests(nodes))
+    warnings = [*_unused_defaults(calls, names, entry), *branches][:MAX_LISTED]
     has_copies = names.get("augment") or names.get("resample")
     if not has_copies and _stacks_copies(calls, names, data("X_train"), len(data("X_val"))):
         warnings.append(AUGMENT)
@@ -47,6 +54,17 @@ def _skipped(notebook: Notebook) -> Iterator[str]:
         places = "; ".join(dict.fromkeys(notebook.place(other.line) for other in others))
         also = f" Skipped with it: {places}." if places else ""
         yield f"{notebook.place(first.line)}: {notebook.account(first)}.{also}"
+
+
+def _file_tests(nodes: list[ast.AST]) -> Iterator[ast.expr]:
+    """Nothing fails there, yet the judge may take another branch than the pupil's computer."""
+    for node in nodes:
+        if (
+            isinstance(node, ast.If | ast.IfExp)
+            and LOOKING & set(map(called, ast.walk(node.test)))
+            and READING & set(map(called, ast.walk(node)))
+        ):
+            yield node.test
 
 
 def _stacks_copies(

@@ -10,7 +10,7 @@ import numpy as np
 
 from featdojo.evaluator.notebook.changes import UNKNOWN, Changes, Definition
 from featdojo.evaluator.notebook.libraries import Values
-from featdojo.evaluator.notebook.objects import GLOBAL_GENERATORS, can_matter, reachable
+from featdojo.evaluator.notebook.objects import GLOBAL_GENERATORS, can_matter, is_data, reachable
 from featdojo.evaluator.notebook.stand_ins import Cause, Unavailable, Withheld, World
 
 
@@ -84,7 +84,8 @@ class Spoils:
         for name, value in list(self._names.items()):
             is_lost = changes.reaches_any_name and not isinstance(value, type(np) | Withheld)
             if not name.startswith("__") and (is_lost or is_changed(value)):
-                self._spoiled[name] = _Spoiled(failure, [self._names.pop(name)], not is_lost)
+                why = _in_place(failure, name) if is_data(value) and not is_lost else failure
+                self._spoiled[name] = _Spoiled(why, [self._names.pop(name)], not is_lost)
         for held in map(vars, self._world.tasks):
             held |= {
                 name: Withheld(failure.root)
@@ -134,3 +135,11 @@ class Spoils:
         if name in self._spoiled:
             return self._spoiled[name].values
         return [self._world.builtins[name]] if name in self._world.builtins else otherwise
+
+
+def _in_place(failure: Failure, name: str) -> Failure:
+    advice = (
+        f"A statement that was skipped changes `{name}` in place. Let it work on a copy, as with "
+        "`X = X.copy()` at the top of your function."
+    )
+    return failure._replace(root=failure.root._replace(advice=advice))
