@@ -53,7 +53,8 @@ def varied(lab: Lab, count: int) -> list[str]:
     for summary, preparation in itertools.islice(kinds, count):
         share, bins, step = rng.integers(5, 45) / 100, rng.integers(6, 13), rng.integers(12, 21)
         summary = summary.format(share=share, bins=bins, step=step)
-        codes.append(program(f"Z = {preparation}", f"return {summary}"))
+        scale = rng.uniform(1, 2)  # equal matrices would be fitted only once
+        codes.append(program(f"Z = {preparation}", f"return {scale} * {summary}"))
     return codes
 
 

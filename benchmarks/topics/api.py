@@ -1,8 +1,10 @@
-"""The Python API in a running process, as in a notebook. `connect` is in the topic `pages`."""
+"""The Python API in IPython, as in a notebook. `connect` is in the topic `pages`."""
 
-import runpy
 from collections.abc import Iterator
 from functools import partial
+
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
 
 import featdojo
 from benchmarks import entries, sides, tasks
@@ -17,18 +19,27 @@ def time_calls(lab: Lab, kind: str, scale: int) -> dict[str, Timing]:
     folder, names = tasks.own(lab, kind, scale), ("train", "validation")
     task, splits = featdojo.load(folder), plain.read(folder, names)
     code, turn = entries.light(lab, kind, 1)[0], {}
+    shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
+    shell.reset()
+    shell.push({"task": task})
+
+    def run_cell(source: str) -> object:
+        shell.run_cell(source, store_history=True).raise_error()
+        return shell.user_ns.get("answer")
 
     def edit() -> None:
         """Within the function, since the comments around one are not sent to the judge."""
         turn["file"] = entries.write_one(code.replace("return", f"{unused('edit')} = 0; return"))
         entries.forget_fits()
-        turn["features"] = runpy.run_path(str(turn["file"]))["features"]
+        run_cell(turn["file"].read_text(encoding="utf-8"))
 
     def score() -> Scores:
-        return Scores(entry=sides.judged_afresh(task.score(turn["features"]).to_json()))
+        return Scores(
+            entry=sides.judged_afresh(run_cell("answer = task.score(features)").to_json())
+        )
 
     def explain() -> Scores:
-        explained = task.explain(turn["features"])
+        explained = run_cell("answer = task.explain(features)")
         explained.save("report.html")
         return Scores(entry=explained.score)
 
@@ -50,8 +61,8 @@ def measure(lab: Lab) -> Iterator[Table]:
         rows += scaling_rows(FLOORS, *(time_calls(lab, kind, scale) for scale in SCALES), kind)
     yield Table(
         "The Python API",
-        "Calls with a new function each round, once the libraries are imported and the sandbox "
-        f"runs. {tasks.describe(lab, 'table')} {tasks.describe(lab, 'array')}",
+        "IPython cells with a new function each round, once the libraries are imported and the "
+        f"sandbox runs. {tasks.describe(lab, 'table')} {tasks.describe(lab, 'array')}",
         SCALING,
         rows,
     )

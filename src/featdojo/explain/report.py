@@ -1,5 +1,6 @@
 """`explain`: judge a submission on validation, and say why it scores what it does."""
 
+import importlib
 import textwrap
 import warnings
 from collections.abc import Callable
@@ -73,6 +74,8 @@ def explain(
     advance: Callable[[], None] = lambda: None,
 ) -> Explanation:
     """A test split that the judge may hold is never touched."""
+    for level in judge.task.levels:  # the models come back here, so load while the fitter does
+        importlib.import_module(level.traits.module)
     with warnings.catch_warnings(action="ignore"):  # what-ifs' warnings are not the student's
         new = judge.explain(submission)
         if not new.result.ok:
