@@ -3,7 +3,10 @@
 import os
 
 import pytest
-from support import make_judge, submission
+from support import SECRET, make_judge, submission
+
+from featdojo.evaluator.judge import Judge
+from featdojo.tasks.splits import load_data
 
 
 @pytest.fixture(params=["sandbox", "portable"])
@@ -96,3 +99,10 @@ def test_a_folder_that_shuts_the_judge_out_is_removed(sandbox, confining):
     result = judged(sandbox, "print(os.getcwd())\nos.makedirs('shut', 0o300, exist_ok=True)")
     assert result.verdict == ("ok" if os.geteuid() == 0 else "output_limit")
     assert not os.path.exists(result.output.splitlines()[0])
+
+
+def test_a_limit_that_is_passed_before_the_test_split_is_not_sealed(either):
+    task = make_judge(either, limits={"disk_mib": 1}).task
+    code = "for n in 'ab': open(n, 'wb').write(bytes(900_000))\ndef features(X): return X"
+    result = Judge(task, load_data(task, SECRET), either).evaluate(submission(code))
+    assert result.verdict == "output_limit" and result.fault and not result.sealed.fault

@@ -114,13 +114,15 @@ def _scored_splits(run: Run, job: Job, groups: list["_Group"], out: Extraction) 
             out.saw_test = True
         for group in groups:
             group.add(name, job.data.splits[name])
-    run.check_limits()
-    if not out.saw_test:
+    if out.saw_test:
+        run.check_limits()
+    else:
         _note_usage(run, out)
     out.seconds = run.seconds
 
 
 def _note_usage(run: Run, out: Extraction) -> None:
+    run.check_limits()
     usage = run.usage()
     out.usage = replace(usage, output=out.usage.output or usage.output)  # as `resample` printed it
 

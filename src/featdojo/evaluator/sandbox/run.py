@@ -99,7 +99,7 @@ class Run:
             printed = file.read(KEPT_OUTPUT + 1)
         output = printed[:KEPT_OUTPUT].decode(errors="replace").replace("\r\n", "\n")
         output += "\n[… and more]" if len(printed) > KEPT_OUTPUT else ""
-        return Usage(output, round(self.seconds, 3), round(self._watchdog.peak_memory() / 2**20, 1))
+        return Usage(output, round(self.seconds, 3), round(self._watchdog.peak_memory / 2**20, 1))
 
     def hand_over(self, split: Split) -> Inputs | str:
         """What stands for the split's inputs in a call. From now on the child may know them."""

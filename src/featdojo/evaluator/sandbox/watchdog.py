@@ -25,7 +25,7 @@ class Watchdog:
 
     def __init__(self, child: Child, limits: Limits) -> None:
         self.allowance: float = START_PATIENCE
-        self._peak_memory = 0
+        self.peak_memory = 0
         self.finding: Rejected | None = None
         self._child, self._limits = child, limits
         self._memory_at_start: int | None = None
@@ -41,7 +41,7 @@ class Watchdog:
     def begin(self) -> None:
         """The child is ready. From here on, time and memory are the submission's."""
         self._clock, self.allowance = (0.0, None), self._limits.seconds
-        self._memory_at_start = self._peak_memory = self._child.memory_bytes()
+        self._memory_at_start = self.peak_memory = self._child.memory_bytes()
 
     @property
     def seconds(self) -> float:
@@ -78,7 +78,7 @@ class Watchdog:
 
     def inspect(self, grace: float = 0.0) -> None:
         """Look now. A finding is kept, and the child is killed."""
-        self.peak_memory()
+        self.peak_memory = max(self.peak_memory, self._child.memory_bytes())
         if self.seconds > self.allowance + grace:
             finding: Rejected | None = self.out_of_time()
         else:
@@ -87,15 +87,10 @@ class Watchdog:
             self.finding = self.finding or finding
             self._child.kill()
 
-    def peak_memory(self) -> int:
-        """In bytes, up to now."""
-        self._peak_memory = max(self._peak_memory, self._child.memory_bytes())
-        return self._peak_memory
-
     def memory_share(self) -> float:
         """How much of the memory limit has been used at the most."""
-        start = self._peak_memory if self._memory_at_start is None else self._memory_at_start
-        return (self._peak_memory - start) / (self._limits.memory_mib << 20)
+        start = self.peak_memory if self._memory_at_start is None else self._memory_at_start
+        return (self.peak_memory - start) / (self._limits.memory_mib << 20)
 
     def out_of_time(self) -> Rejected:
         return Rejected(
