@@ -35,7 +35,7 @@ def parsed(*cells, entry="features", **record):
 
 def checked(judge, submission):
     """The result, and the validation matrix as lists if there is one."""
-    outcome = judge.run(judge.job(submission, "check", afresh=True))
+    outcome = judge.extract(submission)
     if not outcome.result.ok:
         return outcome.result, None
     matrices = next(iter(outcome.extraction.matrices.values()))

@@ -66,11 +66,11 @@ class LiveFunction:
         is_sure = is_plain and not self._pickler.has_data
         if is_sure or (score := judge.evaluate(live).score) is None:
             return Vetted(live)
+        extracted = functools.cache(lambda: judge.extract(live))
         for program in self._programs():
             result = (_impatient(judge) if program.is_whole else judge).evaluate(program.submission)
             if result.ok and (
-                result.score == score
-                or _are_close(_checked(judge, live), _checked(judge, program.submission))
+                result.score == score or _are_close(extracted(), judge.extract(program.submission))
             ):
                 return Vetted(_with_code(live, program))
             if result.verdict is Verdict.INVALID and program.uses_labels:
@@ -81,11 +81,11 @@ class LiveFunction:
 
     def as_file(self, judge: Judge) -> Submission:
         """The code that gives the same features. Its `problem` says why there is none."""
-        live, reasons = _checked(judge, self.submission), []
+        live, reasons = judge.extract(self.submission), []
         if not live.result.ok:
             return Submission("", problem=live.result.message)
         for file in (program.submission for program in self._programs()):
-            if _are_close(live, again := _checked(judge, file)):
+            if _are_close(live, again := judge.extract(file)):
                 return replace(file, code=renumbered(file.code))
             reasons.append(again.result.message or _DIFFERS)
         return Submission("", problem=[*reasons, _NO_CODE][0])
@@ -96,10 +96,6 @@ def _impatient(judge: Judge) -> Judge:
     limits = structs.replace(judge.task.limits, seconds=WHOLE_SESSION_SECONDS)
     spec = structs.replace(judge.task.spec, limits=limits)
     return replace(judge, task=replace(judge.task, spec=spec))
-
-
-def _checked(judge: Judge, submission: Submission) -> Outcome:
-    return judge.run(judge.job(submission, "check", afresh=True))
 
 
 def _are_close(first: Outcome, second: Outcome) -> bool:

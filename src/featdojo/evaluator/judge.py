@@ -38,7 +38,11 @@ class Judge:
 
     def check(self, submission: Submission) -> Result:
         """Run and validate the submission without fitting a model."""
-        return self.run(self.job(submission, "check", afresh=True)).result
+        return self.extract(submission).result
+
+    def extract(self, submission: Submission) -> Outcome:
+        """Check it, and hand back the matrices as well."""
+        return self.run(self.job(submission, "check", afresh=True))
 
     def explain(self, submission: Submission) -> Outcome:
         """Score on validation, and hand back the matrices and each level's model as well."""

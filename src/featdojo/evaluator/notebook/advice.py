@@ -10,6 +10,7 @@ from typing import Any
 
 from featdojo.evaluator.notebook.libraries import called
 from featdojo.evaluator.notebook.running import Notebook
+from featdojo.evaluator.notebook.spoiling import Failure
 from featdojo.evaluator.notebook.stand_ins import Withheld
 
 AUGMENT = (
@@ -38,22 +39,21 @@ def notes(
     has_copies = names.get("augment") or names.get("resample")
     if not has_copies and _stacks_copies(calls, names, data("X_train"), len(data("X_val"))):
         warnings.append(AUGMENT)
-    skipped = list(_skipped(notebook))
-    if skipped[MAX_LISTED:]:
-        skipped[MAX_LISTED:] = [f"and {len(skipped) - MAX_LISTED:,} more."]
+    by_cause = [list(alike) for _, alike in itertools.groupby(notebook.skipped, lambda f: f.root)]
+    skipped = [_skipped(notebook, *alike) for alike in by_cause[:MAX_LISTED]]
+    if more := len(by_cause) - len(skipped):
+        skipped.append(f"and {more:,} more.")
     return {
         "warnings": [w[:MAX_NOTE] for w in warnings],
         "skipped": [textwrap.shorten(note, MAX_NOTE) for note in skipped],
     }
 
 
-def _skipped(notebook: Notebook) -> Iterator[str]:
-    """Statements that follow each other and share their cause are one note."""
-    for _, alike in itertools.groupby(notebook.skipped, lambda failure: failure.root):
-        first, *others = alike
-        places = "; ".join(dict.fromkeys(notebook.place(other.line) for other in others))
-        also = f" Skipped with it: {places}." if places else ""
-        yield f"{notebook.place(first.line)}: {notebook.account(first)}.{also}"
+def _skipped(notebook: Notebook, first: Failure, *others: Failure) -> str:
+    """One note for statements that follow each other and share their cause."""
+    lines = list(dict.fromkeys(other.line for other in others))[:MAX_LISTED]  # no more would fit
+    also = f" Skipped with it: {'; '.join(map(notebook.place, lines))}." if lines else ""
+    return f"{notebook.place(first.line)}: {notebook.account(first)}.{also}"
 
 
 def _file_tests(nodes: list[ast.AST]) -> Iterator[ast.expr]:
