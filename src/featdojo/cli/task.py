@@ -60,12 +60,14 @@ def _say_report(chosen: Task, report: "Report") -> None:
         ]
         say_table([chosen.metric.label, *(f">{split}" for split in splits)], rows)
         say()
+    _say_blind(chosen, report)
     warned = {finding.check for finding in report.warnings}
     for check, claim in CLAIMS.items():
         if check in ("giveaway", "sum") and chosen.spec.intended_giveaways:
             claim += ", apart from intended_giveaways"
         is_doubted = check in ("overlap", "giveaway") and check in warned
-        if report.status(check) == "ok" and not is_doubted:
+        is_idle = check == "difficulty" and chosen.spec.difficulty != "olympiad"
+        if report.status(check) == "ok" and not is_doubted and not is_idle:
             say(f"ok  {claim}", fg="green")
     for label, colour, findings in (
         ("Warning", "yellow", report.warnings),
@@ -78,6 +80,15 @@ def _say_report(chosen: Task, report: "Report") -> None:
         say(f"\n{chosen.name} has {count} fault{'s' * (count > 1)}.", fg="red", bold=True)
     else:
         say(f"\n{chosen.name} is fit to set.", fg="green", bold=True)
+
+
+def _say_blind(chosen: Task, report: "Report") -> None:
+    if not report.blind or not report.scale:
+        return
+    text = chosen.metric.text
+    rows = [[n, text(report.blind_scores[n]), f"{p:.1f}"] for n, p in report.blind.items()]
+    say_table(["Blind recipe", ">validation", ">points"], rows)
+    say(f"Points run from {text(report.scale.zero)} to {text(report.scale.full)}.\n")
 
 
 @task.command()

@@ -5,15 +5,25 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from featdojo.authoring.verify import data, giveaways, ladder, leaks, levels, margin, overlap, sums
-from featdojo.authoring.verify.findings import CLAIMS, Check, Finding
+from featdojo.authoring.verify import (
+    blind,
+    data,
+    giveaways,
+    ladder,
+    leaks,
+    levels,
+    margin,
+    overlap,
+    sums,
+)
+from featdojo.authoring.verify.findings import CLAIMS, Check, Finding, warning
 from featdojo.authoring.verify.leftovers import check_leftovers
 from featdojo.errors import FeatdojoError, JudgeError
 from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.runner import Runner
 from featdojo.tasks import Task
 from featdojo.tasks.handout import public_documents
-from featdojo.tasks.spec import Landmarks
+from featdojo.tasks.spec import Landmarks, Scale
 from featdojo.tasks.splits import Splits, TaskData, load_data
 
 Workspace = Callable[[Task, Landmarks], Mapping[str, bytes]]
@@ -24,6 +34,9 @@ class Report:
     findings: list[Finding] = field(default_factory=list)
     ran: set[Check] = field(default_factory=set)
     scores: dict[str, dict[str, float]] = field(default_factory=dict)  # by solution, then split
+    blind: dict[str, float] = field(default_factory=dict)  # points, by recipe
+    blind_scores: dict[str, float] = field(default_factory=dict)  # on validation
+    scale: Scale | None = None  # of those points
 
     def add(self, check: Check, findings: Iterable[Finding]) -> None:
         self.findings += findings
@@ -53,6 +66,7 @@ class Report:
             "warnings": described(self.warnings),
             "checks": {check: self.status(check) for check in CLAIMS},
             "scores": self.scores,
+            "blind": self.blind,
         }
 
 
@@ -67,6 +81,7 @@ def verify_task(task: Task, secret: bytes, runner: Runner, workspace: Workspace)
         report.add("solutions", [*wrong, *levels.check_fits(task, splits)])
     elif "train" in splits and "validation" in splits:
         _check_solutions(report, task, splits, secret, runner)
+        _check_difficulty(report, task, splits)
     if task.starter.is_file():
         _check_handout(report, task, splits, workspace)
     report.findings += [*margin.check_size(splits), *check_leftovers(task)]
@@ -113,6 +128,24 @@ def _check_solutions(
         report.add("ladder", ladder.check_rise(judge, rungs))
         if (rungs[0].name, rungs[-1].name) == (ladder.STARTER, ladder.REFERENCE):
             report.add("noise", margin.check_margin(judge, rungs[0], rungs[-1]))
+
+
+def _check_difficulty(report: Report, task: Task, splits: Splits) -> None:
+    scores = {name: by_split["validation"] for name, by_split in report.scores.items()}
+    if ladder.STARTER not in scores:
+        return
+    # No reference can beat a perfect score, so without one the points are a lower bound.
+    full = scores.get(ladder.REFERENCE, task.metric.perfect)
+    scale = report.scale = task.spec.points or Scale(scores[ladder.STARTER], full)
+    try:
+        report.blind_scores = blind.blind_scores(task, splits)
+    except FeatdojoError as error:  # a level that needs more rows than the recipes sample
+        evidence = f"The blind recipes cannot run on a sample of the rows. {error}"
+        report.findings.append(warning("difficulty", evidence, "Rate the task by hand."))
+        return
+    for name, score in report.blind_scores.items():
+        report.blind[name] = task.metric.points(score, scale.zero, scale.full)
+    report.add("difficulty", blind.check_difficulty(task, report.blind))
 
 
 def _check_handout(report: Report, task: Task, splits: Splits, workspace: Workspace) -> None:
