@@ -23,7 +23,9 @@ from featdojo.tasks.splits import load_data
 
 TASKS = builtin_tasks()
 GENERATED = [task for task in TASKS if not task.spec.practice_only]
-SLOW = {"cube", "factory", "signals"}
+SLOW = {"cube", "factory", "signals", "shells"}
+# Routine solves these, and the blind recipes must go on showing it.
+ROUTINE = {"factory": 95, "signals": 85}
 
 # Published scores and editorials stand on these very samples.
 FINGERPRINTS = {
@@ -36,6 +38,11 @@ FINGERPRINTS = {
     "cube": "928f6952710a7610",
     "factory": "d01883246d47a7e2",
     "signals": "bb0eeee6230c8bed",
+    "frogs": "5c28ef8be7bf0a0d",
+    "shells": "91fad0bf69037bf7",
+    "decks": "81c56d97cda18359",
+    "ledgers": "f01019338a86d860",
+    "penpals": "6c7af35b563f08aa",
 }
 
 
@@ -72,6 +79,8 @@ def test_it_verifies(task, sandbox):
     report = verify_task(task, SECRET, sandbox, workspace_files)
     assert report.faults == []
     assert all(warning.check == "noise" and task.spec.practice_only for warning in report.warnings)
+    most = 25 if task.spec.difficulty == "olympiad" else 100
+    assert ROUTINE.get(task.name, 0) <= max(report.blind.values()) <= most
 
 
 @each(GENERATED)

@@ -1,0 +1,31 @@
+"""Some volunteers always make the same mistake. Undo it before the vote."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+
+def vote(X: np.ndarray, y: np.ndarray, shells: np.ndarray) -> np.ndarray:
+    """For each of `shells`, the commonest label among the 11 most similar rows of X."""
+    nearest = KDTree(X[:, :3]).query(shells[:, :3], k=11)[1]
+    return np.eye(3)[y[nearest]].sum(axis=1).argmax(axis=1)
+
+
+def swapped_back(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Swap the last two species for each volunteer who then agrees better with the others."""
+    y, swap = y.copy(), np.array([0, 2, 1])
+    for volunteer in np.unique(X[:, 3]):
+        own = X[:, 3] == volunteer
+        others = vote(X[~own], y[~own], X[own])
+        if (swap[y[own]] == others).sum() > (y[own] == others).sum():
+            y[own] = swap[y[own]]
+    return y
+
+
+def resample(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    y = swapped_back(X, y)
+    agrees = vote(X, y, X) == y
+    return X[agrees], y[agrees]
+
+
+def features(X: np.ndarray) -> np.ndarray:
+    return X[:, :3]
