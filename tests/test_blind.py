@@ -155,3 +155,11 @@ def test_each_level_has_its_own_target_and_weight(scores, rng):
     found = scores(X, y, problem="regression", targets=["area", "noise"], levels=levels)
     noise = METRICS["rmse"].score(divided(X, y)["validation"].y[:, 1], np.zeros(ROWS // 5))
     assert found["best few"] == pytest.approx(noise / 4, rel=0.1)
+
+
+def test_a_model_that_cannot_be_fitted_scores_as_a_guess(scores, rng):
+    X = rng.uniform(size=(ROWS, 2))
+    level = {"name": "only", "estimator": "KNeighborsRegressor", "params": {"n_neighbors": 9}}
+    settings = {"allow_resample": True, "limits": {"rows": 8}, "levels": [level]}
+    found = scores(X, X[:, 0], problem="regression", **settings)
+    assert list(found.values()) == pytest.approx([X[:, 0].std()] * 3, rel=0.25)

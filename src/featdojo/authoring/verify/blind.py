@@ -16,16 +16,17 @@ from featdojo.evaluator.predictions import unpack
 from featdojo.evaluator.scoring import labels, mean_score, metric_score
 from featdojo.tasks import Level, Task, TaskSpec
 from featdojo.tasks.metrics import METRICS
-from featdojo.tasks.splits import Splits
+from featdojo.tasks.splits import SplitName, Splits
 from featdojo.tasks.storage import Array, Split
 
 MAX_POINTS = 50  # that a recipe may earn on an olympiad task
-MAX_ROWS = 5000  # of each split
-MAX_CELLS = 6_000_000
+MAX_ROWS: dict[SplitName, int] = {"train": 8000, "validation": 4000}
+MAX_CELLS = 6_000_000  # of each split
 FITTED_CELLS = 300_000  # a deep tree is slow on more
 SIZES = (1, 2, 4, 8, 24)  # of "the best few"
+MIN_ROWS_TO_DIVIDE = 50
 GREEDY_STEPS = 8
-BINS = 16
+BINS = 32
 MAX_TARGETS = 6
 
 
@@ -42,12 +43,13 @@ class Trial:
         rows = min(self.train_rows, self.spec.limits.rows or self.train_rows)
         inputs = {"train": columns[:rows], "validation": columns[self.train_rows :]}
         spec, y = msgspec.structs.replace(self.spec, levels=(self.level,)), self.y[:rows]
+        truth = labels(spec, self.level, self.y[self.train_rows :])
         try:
             fitted = fit(Training(spec, {self.level.name: inputs}, y, None, self.y))
-        except Unfittable:
-            return METRICS[spec.metric].worst
+        except Unfittable:  # such as too few rows for its neighbours
+            return METRICS[spec.metric].chance(truth, labels(spec, self.level, y))
         predicted = unpack(fitted.predictions[self.level.name]["validation"])
-        return metric_score(spec, labels(spec, self.level, self.y[self.train_rows :]), predicted)
+        return metric_score(spec, truth, predicted)
 
     def targets(self) -> Array:
         """What there is to learn on train, centred: a number, or a column for each class."""
@@ -61,7 +63,7 @@ class Trial:
 def blind_scores(task: Task | TaskSpec, splits: Splits) -> dict[str, float]:
     """Each recipe's score on validation, with the task's own models, metric and limits."""
     spec = task.spec if isinstance(task, Task) else task
-    train, validation = (_sample(spec, splits[name]) for name in ("train", "validation"))
+    train, validation = (_sample(spec, splits[name], most) for name, most in MAX_ROWS.items())
     both, rows = joined([train, validation]), len(train)
     scores: dict[str, list[float]] = {"statistics": [], "best few": [], "linear": []}
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
@@ -91,13 +93,13 @@ def check_difficulty(task: Task, points: Mapping[str, float]) -> Iterator[Findin
         )
 
 
-def _sample(spec: TaskSpec, split: Split) -> Split:
+def _sample(spec: TaskSpec, split: Split, most: int) -> Split:
     """Rows at random, few and small enough to be quick. One of each class comes first."""
     X, order = thinned(split.X), np.random.default_rng(0).permutation(len(split))
     if spec.classes:
         firsts = np.unique(split.y[order], return_index=True)[1]
         order = np.concatenate([order[firsts], np.delete(order, firsts)])
-    rows = min(MAX_ROWS, MAX_CELLS * len(X) // max(1, X.size))
+    rows = min(most, MAX_CELLS * len(X) // max(1, X.size))
     return Split(X, split.y).take(order[:rows])
 
 
@@ -110,7 +112,7 @@ def _best_few(trial: Trial, ranked: Array) -> Array:
     rows, merit = trial.train_rows, METRICS[trial.spec.metric].merit
     sizes = sorted({min(size, trial.spec.limits.features, ranked.shape[1]) for size in SIZES})
     inner = replace(trial, y=trial.y[:rows], train_rows=rows * 2 // 3)
-    if rows < 10 * len(SIZES):
+    if rows < MIN_ROWS_TO_DIVIDE:
         return ranked[:, : sizes[0]]
     return ranked[:, : max(sizes, key=lambda size: merit(inner.score(ranked[:rows, :size])))]
 

@@ -13,11 +13,12 @@ from featdojo.tasks.storage import Array, Inputs
 STATISTICS = ("mean", "std", "min", "max", "range", "iqr", "skew", "kurtosis")
 QUANTILES = (0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97)
 MAX_NUMBERS = 4096  # of one sample
-MAX_COLUMNS = 1600
+MAX_COLUMNS = 2000
 MAX_PAIRED = 20
 MAX_CHANNELS = 10
 MAX_LINES = 32
 COMMON_TEXTS = 12
+WAVES = 6  # along each axis of an image
 
 
 def thinned(X: Inputs) -> Inputs:
@@ -36,7 +37,7 @@ def generic_statistics(X: Inputs, train_rows: int) -> Array:
     columns = np.nan_to_num(columns, copy=False, posinf=0, neginf=0)
     low, high = np.quantile(columns[: min(train_rows, 1000)], [0.01, 0.99], axis=0)
     room = np.where(high > low, high - low, np.inf)  # a wild ratio must not set its column's scale
-    columns = _standardised(columns.clip(low - room, high + room), train_rows)
+    columns = _standardised(columns.clip(low - room, high + room, out=columns), train_rows)
     varies = columns[:train_rows].any(axis=0)
     return columns[:, varies] if varies.any() else np.zeros((len(X), 1))
 
@@ -131,16 +132,20 @@ def _grid(X: Array) -> Iterator[Any]:
     yield ff.quantiles(Z, QUANTILES)
     for axis in axes:
         yield ff.stats(np.diff(Z, axis=axis), ("std", "skew", "kurtosis"))
-        if X.shape[axis] <= MAX_CHANNELS:
-            yield from _channels(np.moveaxis(Z, axis, 1).reshape(len(X), X.shape[axis], -1))
-    for axis in axes:
         if X.shape[axis] <= MAX_LINES:
             others = tuple(other for other in axes if other != axis)
             yield ff.stats(Z, (*STATISTICS, "median"), axis=others)
             yield X.mean(axis=others)
-    for axis in reversed(axes):  # only the slowest waves along each axis
-        X = np.fft.fft(X, axis=axis).take(range(min(6, X.shape[axis])), axis=axis)
-    yield np.abs(X).reshape(len(X), -1)[:, :216]
+    yield _slow_waves(X)
+    for axis in axes:
+        if X.shape[axis] <= MAX_CHANNELS:
+            yield from _channels(np.moveaxis(Z, axis, 1).reshape(len(X), X.shape[axis], -1))
+
+
+def _slow_waves(X: Array) -> Array:
+    for axis in range(X.ndim - 1, 0, -1):
+        X = np.fft.fft(X, axis=axis).take(range(min(WAVES, X.shape[axis])), axis=axis)
+    return np.asarray(np.abs(X).reshape(len(X), -1)[:, : WAVES**3])
 
 
 def _channels(X: Array) -> Iterator[Any]:
