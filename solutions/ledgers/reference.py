@@ -2,37 +2,34 @@
 
 import numpy as np
 
-MINUTE, PAYER, PAYEE, AMOUNT = range(4)
+
+def whole_payments(ledger: np.ndarray) -> list[list[float]]:
+    """What a payer sends the same payee within five minutes counts as one payment."""
+    payments: list[list[float]] = []
+    latest: dict[tuple[float, float], list[float]] = {}
+    for minute, payer, payee, amount in ledger.tolist():
+        begun = latest.get((payer, payee))
+        if begun and minute - begun[0] <= 5:
+            begun[3] += amount
+        else:
+            latest[payer, payee] = [minute, payer, payee, amount]
+            payments.append(latest[payer, payee])
+    return payments
 
 
-def in_one_piece(X: np.ndarray) -> np.ndarray:
-    """Each amount, plus what the same payer sent the same payee within five minutes of it."""
-    i, j = X[:, :, None], X[:, None, :]
-    same_traders = (i[..., PAYER] == j[..., PAYER]) & (i[..., PAYEE] == j[..., PAYEE])
-    together = same_traders & (np.abs(i[..., MINUTE] - j[..., MINUTE]) <= 5)
-    whole = X.copy()
-    whole[..., AMOUNT] = (together * j[..., AMOUNT]).sum(axis=2)
-    return whole
-
-
-def passes_on(X: np.ndarray) -> np.ndarray:
-    """[ledger, i, j] says whether payment j passes on the money of payment i."""
-    i, j = X[:, :, None], X[:, None, :]
-    is_next = (i[..., PAYEE] == j[..., PAYER]) & (i[..., MINUTE] < j[..., MINUTE])
-    share = j[..., AMOUNT] / i[..., AMOUNT]
-    return is_next & (share > 0.949) & (share < 0.971)
-
-
-def longest_loop(X: np.ndarray) -> np.ndarray:
-    """The most payments in a chain that ends with the trader who began it, or 0."""
-    link = passes_on(X).astype(np.float32)
-    is_back = X[:, :, None, PAYER] == X[:, None, :, PAYEE]
-    reach, longest = link, np.zeros(len(X))
-    for payments in range(2, 8):
-        longest[(reach * is_back).any(axis=(1, 2))] = payments
-        reach = reach @ link  # chains that are one payment longer
+def longest_loop(payments: list[list[float]]) -> int:
+    """Go through the day, and note for each trader the sums that have reached them."""
+    received: dict[float, list[tuple[float, float, int]]] = {trader: [] for trader in range(12)}
+    longest = 0
+    for _, payer, payee, amount in payments:
+        received[payee].append((amount, payer, 1))
+        for earlier, origin, length in received[payer]:
+            if 0.949 * earlier < amount < 0.971 * earlier:
+                received[payee].append((amount, origin, length + 1))
+                if origin == payee:
+                    longest = max(longest, length + 1)
     return longest
 
 
-def features(X: np.ndarray) -> dict[str, np.ndarray]:
-    return {"loop": longest_loop(in_one_piece(X))}
+def features(X: np.ndarray) -> dict[str, list[int]]:
+    return {"loop": [longest_loop(whole_payments(ledger)) for ledger in X]}

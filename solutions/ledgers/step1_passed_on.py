@@ -2,16 +2,13 @@
 
 import numpy as np
 
-MINUTE, PAYER, PAYEE, AMOUNT = range(4)
-
-
-def passes_on(X: np.ndarray) -> np.ndarray:
-    """[ledger, i, j] says whether payment j passes on the money of payment i."""
-    i, j = X[:, :, None], X[:, None, :]
-    is_next = (i[..., PAYEE] == j[..., PAYER]) & (i[..., MINUTE] < j[..., MINUTE])
-    share = j[..., AMOUNT] / i[..., AMOUNT]
-    return is_next & (share > 0.949) & (share < 0.971)
-
 
 def features(X: np.ndarray) -> dict[str, np.ndarray]:
-    return {"passed_on": passes_on(X).sum(axis=(1, 2))}
+    minute, payer, payee, amount = X.transpose(2, 0, 1)
+    count = np.zeros(len(X))
+    for first in range(30):
+        for second in range(30):
+            goes_on = (payer[:, second] == payee[:, first]) & (minute[:, second] > minute[:, first])
+            kept = 1 - amount[:, second] / amount[:, first]
+            count += goes_on & (np.abs(kept - 0.04) < 0.011)
+    return {"passed_on": count}

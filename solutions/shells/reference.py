@@ -1,33 +1,23 @@
 """The tree now lacks only examples. Make up more shells, and let a smoother model name them."""
 
 import numpy as np
-from scipy.spatial import KDTree
-from sklearn.svm import SVC
+from scipy.interpolate import RBFInterpolator
 
 
-def vote(X: np.ndarray, y: np.ndarray, shells: np.ndarray) -> np.ndarray:
-    """For each of `shells`, the commonest label among the 11 most similar rows of X."""
-    nearest = KDTree(X[:, :3]).query(shells[:, :3], k=11)[1]
-    return np.eye(3)[y[nearest]].sum(axis=1).argmax(axis=1)
-
-
-def swapped_back(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Swap the last two species for each volunteer who then agrees better with the others."""
-    y, swap = y.copy(), np.array([0, 2, 1])
-    for volunteer in np.unique(X[:, 3]):
-        own = X[:, 3] == volunteer
-        others = vote(X[~own], y[~own], X[own])
-        if (swap[y[own]] == others).sum() > (y[own] == others).sum():
-            y[own] = swap[y[own]]
-    return y
+def teacher(sizes: np.ndarray, y: np.ndarray) -> RBFInterpolator:
+    """For each species, a smooth function of the size that is near 1 where that species lives."""
+    return RBFInterpolator(sizes, np.eye(3)[y], kernel="gaussian", epsilon=0.14, smoothing=0.5)
 
 
 def resample(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    y = swapped_back(X, y)
-    teacher = SVC(C=3, gamma=0.02).fit(X[:, :3], y)  # its borders are smooth curves
+    sizes, volunteer = X[:, :3], X[:, 3].astype(int)
+    belief, swapped = teacher(sizes, y)(sizes), np.where(y == 0, 0, 3 - y)
+    rows = np.arange(len(y))
+    is_confused = np.bincount(volunteer, belief[rows, swapped] - belief[rows, y]) > 0
+    mended = np.where(is_confused[volunteer], swapped, y)
     made_up = np.repeat(X, 10, axis=0)
     made_up[:, :3] += np.random.default_rng(0).normal(0, 1.5, (len(made_up), 3))
-    return made_up, teacher.predict(made_up[:, :3])
+    return made_up, teacher(sizes, mended)(made_up[:, :3]).argmax(axis=1)
 
 
 def features(X: np.ndarray) -> np.ndarray:
