@@ -20,11 +20,22 @@ def refuse_existing(folder: Path) -> None:
         raise FeatdojoError(f"{folder} exists already, and is left as it is. Choose another name.")
 
 
+def refuse_unusable(folder: Path) -> None:
+    """Fail now, and not after long work, if `new_folder` would."""
+    refuse_existing(folder)
+    with _scratch(_nearest(folder), folder):
+        pass
+
+
+def _nearest(folder: Path) -> Path:
+    return next(path for path in (folder, *folder.absolute().parents) if path.exists())
+
+
 @contextlib.contextmanager
 def new_folder(folder: Path) -> Iterator[Path]:
     """A draft to write into, which becomes `folder` if nothing goes wrong."""
     refuse_existing(folder)
-    place = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    place = _nearest(folder)
     with _scratch(place, folder) as scratch:
         draft = scratch / "task"
         draft.mkdir()

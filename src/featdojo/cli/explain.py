@@ -7,12 +7,12 @@ from pathlib import Path
 import click
 
 from featdojo.cli.files import check_output, write_output
-from featdojo.cli.options import entry_option, file_argument, task_argument
+from featdojo.cli.options import InWorkspace, entry_option, file_argument, task_argument
 from featdojo.cli.output import progress, say
 from featdojo.errors import FeatdojoError
 
 
-@click.command()
+@click.command(cls=InWorkspace)
 @task_argument
 @file_argument
 @click.option(

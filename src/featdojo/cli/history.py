@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from featdojo.cli.options import json_option, task_argument
+from featdojo.cli.options import InWorkspace, json_option, task_argument
 from featdojo.cli.output import say, say_json, say_table
 from featdojo.errors import FeatdojoError
 from featdojo.practice import history as kept
@@ -20,7 +20,7 @@ from featdojo.text import printable
 SHOWN_RUNS = 20
 
 
-@click.command()
+@click.command(cls=InWorkspace)
 @task_argument
 @click.option("--recover", metavar="RUN", help="Write a run's code to a new file: best, last or N.")
 @click.option("--to", "target", type=click.Path(dir_okay=False, path_type=Path), help="That file.")

@@ -1,6 +1,7 @@
 """Arguments and options that several commands share."""
 
 import glob
+import re
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,19 @@ class _Solution(click.Path):
 
     def get_missing_message(self, param: click.Parameter, ctx: click.Context | None) -> str:
         return "Name the task, then your file, as in: diagonal solution.py"
+
+
+class InWorkspace(click.Command):
+    """Its TASK may be left out in a folder that holds one handout, as a workspace does."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if len(handouts := glob.glob("*.featdojo")) == 1:
+            given = self.make_parser(ctx).parse_args(list(args))[0]
+            first, *rest = (given.get(name) for name in ("task_name", "file", "number"))
+            is_task = isinstance(first, str) and not re.fullmatch(r"(?i)\d+|.*\.(py|ipynb)", first)
+            if not is_task and not any(isinstance(word, str) for word in rest):
+                args = [f"./{handouts[0]}" if handouts[0][0] == "-" else handouts[0], *args]
+        return super().parse_args(ctx, args)
 
 
 task_argument = click.argument("task_name", metavar="TASK")

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
-from featdojo.cli.options import json_option, task_argument
+from featdojo.cli.options import InWorkspace, json_option, task_argument
 from featdojo.cli.output import say, say_json, say_table
+from featdojo.cli.task_forge import DIFFICULTIES, KINDS, forge_aloud
 from featdojo.errors import FeatdojoError
 from featdojo.practice import hints
+from featdojo.practice.drills import drill_folder, own_drill
 from featdojo.practice.files import quoted, write_new
 from featdojo.practice.progress import Progress, progress_on
 from featdojo.practice.store import StoreError
@@ -63,20 +65,52 @@ def _points(done: Progress) -> str:
 
 
 @click.command()
-@task_argument
+@click.argument("task_name", metavar="TASK", required=False)
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
-def start(task_name: str, folder: Path | None) -> None:
+@click.option(
+    "--new",
+    "difficulty",
+    type=click.Choice(DIFFICULTIES),
+    help="Instead of TASK, forge a drill that nobody has seen, with hints and an editorial.",
+)
+@click.option("--kind", type=click.Choice(KINDS), help="With --new: what a sample is.")
+def start(
+    task_name: str | None, folder: Path | None, difficulty: str | None, kind: str | None
+) -> None:
     """Write a workspace for TASK: statement, starter, notebook and data.
 
     Files that exist are kept. To get a fresh copy of one, rename yours and run this again.
     `featdojo start primer` writes a notebook that teaches decision trees.
     """
-    if task_name.casefold() == "primer" and not Path(task_name, "task.toml").is_file():
+    if difficulty and folder:
+        raise click.UsageError("With --new, give no TASK: at most a folder for the workspace.")
+    if difficulty:
+        _start_drill(difficulty, kind, Path(task_name) if task_name else None)
+    elif kind:
+        raise click.UsageError("--kind goes with --new, as in: --new easy --kind image")
+    elif task_name is None:
+        raise click.UsageError("Name a TASK, such as diagonal, or ask for a drill with --new easy.")
+    elif task_name.casefold() == "primer" and not Path(task_name, "task.toml").is_file():
         _start_primer(folder or Path("primer"))
-        return
+    else:
+        _start(load_task(task_name), folder)
+
+
+def _start_drill(difficulty: str, kind: str | None, folder: Path | None) -> None:
+    from featdojo.authoring.writing import refuse_unusable
+
+    if folder:  # in a used one, the old statement and data would be kept
+        refuse_unusable(folder)
+    refuse_unusable(drill_folder("new"))
+    task, _ = forge_aloud(drill_folder, difficulty, kind)
+    say(f'Your drill is "{task.spec.title}".\n', bold=True)
+    _start(task, folder)
+    say("Stuck? In that folder, run: featdojo hint")
+
+
+def _start(task: Task, folder: Path | None) -> None:
     from featdojo.practice import workspace
 
-    task = load_task(task_name)
     folder = workspace.choose_folder(task, folder)
     files = workspace.workspace_files(task, task.spec.landmarks or _judged_landmarks(task))
     _write(folder, files)
@@ -120,7 +154,7 @@ def _judged_landmarks(task: Task) -> "Landmarks":
         return judge_landmarks(Judge(task, load_data(task), runner))
 
 
-@click.command()
+@click.command(cls=InWorkspace)
 @task_argument
 @click.argument("number", metavar="[N]", required=False, type=click.IntRange(1))
 @click.option("--seen", "reread", is_flag=True, help="Read again the hints that you have opened.")
@@ -161,7 +195,8 @@ def _say_hint(task: Task, ladder: list[hints.Hint], number: int) -> None:
     shown, count = ladder[number - 1], sum(not each.is_editorial for each in ladder)
     if shown.is_editorial:
         say(shown.title, bold=True)
-        say(f"{shown.text}\n\nThe worked solutions are in {task.solutions}\n")
+        solutions = (own_drill(task) or task).solutions
+        say(f"{shown.text}\n\nThe worked solutions are in {solutions}\n")
     else:
         say(f"Hint {number} of {count}: {shown.title}".removesuffix(": "), bold=True)
         say(f"{shown.text}\n")

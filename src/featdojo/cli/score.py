@@ -11,7 +11,13 @@ import click
 import msgspec
 
 from featdojo.cli.feedback import say_feedback, say_result
-from featdojo.cli.options import entry_option, file_argument, json_option, task_argument
+from featdojo.cli.options import (
+    InWorkspace,
+    entry_option,
+    file_argument,
+    json_option,
+    task_argument,
+)
 from featdojo.cli.output import say, say_json
 from featdojo.text import one_line
 
@@ -21,7 +27,7 @@ if TYPE_CHECKING:
     from featdojo.practice.feedback import Feedback
 
 
-@click.command()
+@click.command(cls=InWorkspace)
 @task_argument
 @file_argument
 @json_option
@@ -44,7 +50,7 @@ def check(task_name: str, file: Path, as_json: bool, entry: str, show_code: bool
     return result.verdict.exit_status
 
 
-@click.command()
+@click.command(cls=InWorkspace)
 @task_argument
 @file_argument
 @json_option

@@ -10,6 +10,7 @@ from featdojo.authoring.outcome import outcome_file, remember, verify_warning
 from featdojo.cli.files import write_output
 from featdojo.cli.options import json_option, task_argument
 from featdojo.cli.output import say, say_json, say_table
+from featdojo.cli.task_forge import forge
 from featdojo.cli.task_new import new
 from featdojo.errors import FeatdojoError
 from featdojo.tasks import Task, load_task
@@ -24,6 +25,7 @@ def task() -> None:
     """Make, verify and hand out tasks of your own."""
 
 
+task.add_command(forge)
 task.add_command(new)
 
 

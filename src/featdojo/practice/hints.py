@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from featdojo.errors import FeatdojoError
 from featdojo.practice import store
+from featdojo.practice.drills import own_drill
 from featdojo.tasks import Task
 
 # A fenced block is matched whole, so that a "## comment" in code starts no hint.
@@ -18,7 +19,13 @@ class Hint:
     is_editorial: bool = False
 
 
+def has_own_hints(task: Task) -> bool:
+    """Whether a workspace for this task can open them. A coach's stay with the coach."""
+    return task.is_builtin or own_drill(task) is not None
+
+
 def read_hints(task: Task) -> list[Hint]:
+    task = own_drill(task) or task
     hints_file, editorial = task.folder / "hints.md", task.solutions / "editorial.md"
     hints = []
     if hints_file.is_file():

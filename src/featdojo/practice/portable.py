@@ -11,7 +11,10 @@ KIT_FILE = "featdojo-kit.zip"
 
 
 def kit_bytes(task: Task) -> bytes:
-    """The package, its requirements and, if it is built in, this task. Never a solution."""
+    """The package, its requirements and, if it is built in, this task.
+
+    Never a solution, nor the forge, whose catalogue is made of them.
+    """
     package = Path(featdojo.__file__).parent
     folders = {"featdojo": package}
     if task.is_builtin:
@@ -33,5 +36,7 @@ def _shipped(folder: Path) -> list[str]:
     return [
         file.as_posix()
         for file in files
-        if not any(part.startswith((".", "_content", "__pycache__")) for part in file.parts)
+        if not any(
+            part.startswith((".", "_content", "__pycache__", "forge")) for part in file.parts
+        )
     ]

@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from featdojo.errors import FeatdojoError
 from featdojo.practice.files import quoted
+from featdojo.practice.hints import has_own_hints
 from featdojo.practice.portable import KIT_FILE
 from featdojo.practice.starter_plots import plot_code
 from featdojo.tasks import Task
@@ -95,7 +96,7 @@ def notebook_bytes(
         ("code", _fill(LOAD, name=_literal(name))),
         ("markdown", "## Look at the data"),
         ("code", plot_code(task, train)),
-        ("markdown", _fill(FEATURES_TEXT, hint=HINT_TEXT if task.is_builtin else "")),
+        ("markdown", _fill(FEATURES_TEXT, hint=HINT_TEXT if has_own_hints(task) else "")),
         ("code", _source(task, starter)),
         ("code", "task.score(features)"),
         ("markdown", "## Why this score?"),

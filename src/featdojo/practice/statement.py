@@ -3,6 +3,7 @@
 import re
 
 from featdojo.practice.files import quoted
+from featdojo.practice.hints import has_own_hints
 from featdojo.tasks import Task
 from featdojo.tasks.spec import Landmarks
 from featdojo.tasks.splits import TaskData
@@ -75,7 +76,7 @@ def _workspace(task: Task, name: str, data: TaskData) -> str:
     lines.append(f"    featdojo score {argument} solution.py --watch")
     lines.append(f"    featdojo explain {argument} solution.py")
     lines.append(f"    featdojo history {argument}")
-    if task.is_builtin:
+    if has_own_hints(task):
         lines.append(f"    featdojo hint {argument}")
     return "\n".join(lines)
 
