@@ -40,6 +40,7 @@ def _prose(name: str, draw: Draw) -> str:
         draw=draw,
         recipe=recipe,
         say=recipe.say,
+        sample=recipe.story.words["sample"],
         grade=GRADES[recipe.difficulty],
         sizes=SIZES,
         files=list(ladder_texts(draw.steps)),

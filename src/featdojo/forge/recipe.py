@@ -38,7 +38,7 @@ class Rule(NamedTuple):
     answer: str
 
 
-ALONE = Rule(1, "a", "one thing decides it.", "That number alone parts the classes.")
+ALONE = Rule(1, "a", "one thing decides it.", "Nothing else matters.")
 SUM = Rule(
     2,
     "a + {weight} * b",
@@ -50,7 +50,7 @@ BOTH = Rule(
     2,
     "np.minimum(a, b)",
     'two things decide it, and "{yes}" takes both.',
-    'A {sample} is "{yes}" only if each of the two numbers passes a test of its own.',
+    "It takes both: each number has to pass a test of its own.",
 )
 RULES = (ALONE, SUM, BOTH)
 

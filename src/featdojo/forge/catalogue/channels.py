@@ -55,7 +55,8 @@ def burst_gap(X: Array, pair: tuple[int, int]) -> Array:
     "can see that.",
 )
 def level_at_burst(X: Array, pair: tuple[int, int]) -> Array:
-    """The reading of channel {pair[1]} at the step where channel {pair[0]} has its {burst}."""
+    """The reading of channel {pair[1]} at the step where channel {pair[0]} has its {burst}, clipped
+    to ±1.5."""
     return X[np.arange(len(X)), pair[1], burst_times(X)[:, pair[0]]].clip(-1.5, 1.5)
 
 

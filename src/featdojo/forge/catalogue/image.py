@@ -79,8 +79,8 @@ def enclosed_area(X: Array) -> Array:
 
 @quantity(
     "image",
-    clue="{Experts} follow the {spot}s with a finger, from bright to faint. Seen in a mirror, the "
-    "same {sample} would tell them the opposite.",
+    clue="{Experts} follow the {spot}s with a finger, from bright to faint. To them, a {sample} "
+    "and its mirror image are not alike at all.",
     hint="Put the three {spot}s in order of brightness. Does the path through them turn left or "
     "right? Look up the *cross product*.",
     why="Distances cannot tell a shape from its mirror image. The sign of a cross product can.",

@@ -36,8 +36,8 @@ def route_length(X: pd.DataFrame) -> pd.Series:
         "the area of its front": ["width", "height"],
         "the area of its long side": ["length", "height"],
     },
-    clue="A heavy crate is no worry in itself, and nor is a small one. A crate of books is not a "
-    "crate of pillows.",
+    clue="The scales do not tell the whole story, and nor does the ruler. A crate of books is not "
+    "a crate of pillows.",
     hint="Compare the weight with the size of the crate. Size could mean a volume or an area.",
     why="A tree cuts one column at a time, so it can only imitate a ratio with a long staircase.",
 )
@@ -223,7 +223,7 @@ def passing_side(X: pd.DataFrame, x: float, y: float) -> pd.Series:
     "folds them into one.",
     middling=False,
 )
-def motor_cycle(X: pd.DataFrame, period: float, start: float) -> pd.Series:
+def rough_running(X: pd.DataFrame, period: float, start: float) -> pd.Series:
     """A wave of period {period} km in the route's length, with a crest at {start}."""
     return np.cos(2 * np.pi * (route_length(X) - start) / period)
 
