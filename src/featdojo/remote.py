@@ -24,6 +24,7 @@ VERDICT_PATIENCE_SECONDS = 120
 OVERVIEW = {"title", "tasks", "announcements", "max_file_bytes", "versions"}
 SUBMISSION = {"id", "verdict", "place", "attempts_left"}
 BOARD = {"entries"}
+MESSAGE = {"message"}
 
 
 class NotAccepted(FeatdojoError):
@@ -42,8 +43,9 @@ class _EveryReply(urllib.request.HTTPErrorProcessor):
 
 
 class Server:
-    def __init__(self, address: str, code: str) -> None:
-        self.address = _base_address(address)
+    def __init__(self, address: str, code: str, round_name: str | None = None) -> None:
+        """Without a round's name, the server takes the one that is most likely meant."""
+        self.address, self.round_name = _base_address(address), round_name
         self._code = urllib.parse.quote("".join(filter(str.isalnum, code)))
         # Plain HTTP is for the classroom's network, where a proxy would only see the code.
         direct = [urllib.request.ProxyHandler({})] if self.address.startswith("http:") else []
@@ -63,6 +65,14 @@ class Server:
     def pick(self, number: int, *, chosen: bool = True) -> Document:
         method = "POST" if chosen else "DELETE"
         return self._json(SUBMISSION, f"submissions/{number:d}/pick", method)
+
+    def start(self) -> str:
+        """Start one's own clock, or a make-up."""
+        return str(self._json(MESSAGE, "start", "POST")["message"])
+
+    def ask(self, question: str) -> str:
+        body = question.encode(errors="replace")
+        return str(self._json(MESSAGE, "questions", "POST", body)["message"])
 
     def download(self, task: str, folder: Path) -> Path:
         """Save the task's workspace as a zip. An existing file is never overwritten."""
@@ -144,6 +154,9 @@ class Server:
             "Content-Type": "application/octet-stream",
             "Content-Length": str(len(body)),
         }
+        if self.round_name:
+            query = urllib.parse.urlencode({"round": self.round_name}, errors="replace")
+            path += f"{'&' if '?' in path else '?'}{query}"
         # As a file, so that the timeout holds for each block and not for a whole slow upload.
         url, file = f"{self.address}/api/{path}", io.BytesIO(body)
         request = urllib.request.Request(url, file, headers, method=method)
@@ -178,6 +191,12 @@ def version_warnings(overview: Document) -> list[str]:
     if ours == theirs:
         return []
     return [f"You have scikit-learn {ours} and the judge has {theirs}, so scores may differ."]
+
+
+def open_until(overview: Document) -> str:
+    if overview.get("phase") in ("upsolving", "practice"):
+        return "You can practise here. It costs nothing, and is on no board."
+    return f"You can submit until {overview['end']}. It is now {overview['now']}."
 
 
 def attempts_left(task: Document) -> str:

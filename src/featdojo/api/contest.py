@@ -13,16 +13,19 @@ from featdojo.api.display import without_traceback
 from featdojo.api.loaded import LoadedTask, load
 from featdojo.api.session import Session, note_failures
 from featdojo.evaluator.verdict import Verdict
-from featdojo.remote import Document, NotAccepted, Server, attempts_left
+from featdojo.remote import Document, NotAccepted, Server, attempts_left, open_until
 from featdojo.tasks.folder import HANDOUT_SUFFIX
 from featdojo.text import printable, score_text
 
 
-def connect(address: str, code: str) -> "JoinedContest":
-    """Take part in a contest, with the address and the access code from your coach."""
+def connect(address: str, code: str, round: str | None = None) -> "JoinedContest":
+    """Take part in a contest, with the address and the access code from your coach.
+
+    `round` is needed only where several are open with the same task, or for an earlier board.
+    """
     with without_traceback():
         note_failures()
-        server = Server(address, code)
+        server = Server(address, code, round)
         server.overview()  # a wrong address or code shows now
         return JoinedContest(server, code)
 
@@ -51,6 +54,8 @@ class Entry:
         )
         again = ", sent before" if self._document["repeated"] else ""
         headline = f"{outcome} (submission {self.id}{again}). Attempts left: {self.attempts_left}."
+        if self._document.get("practice"):
+            headline = f"{outcome} (submission {self.id}{again}). It is practice, and on no board."
         warnings = [f"Warning: {warning}" for warning in self.warnings]
         return printable("\n".join(filter(None, [headline, self.message, *warnings])))
 
@@ -118,6 +123,6 @@ class JoinedContest:
 
     def __repr__(self) -> str:
         view = self._overview()
-        lines = [f"{view['title']}: {view['name']}", view["closed"] or f"Open until {view['end']}."]
+        lines = [f"{view['title']}: {view['name']}", view["closed"] or open_until(view)]
         lines += map(attempts_left, view["tasks"])
         return printable("\n".join(lines))

@@ -73,18 +73,25 @@ def board(
 
 
 def _read_contest(folder: Path) -> tuple[list["Ranking"], list[str]]:
-    """Its final board's tasks, and what the coach should know before trusting them."""
-    from featdojo.contest import boards, roster
-    from featdojo.contest.folder import Contest
+    """Its rounds' final boards' tasks, and what the coach should know before trusting them."""
+    from msgspec.structs import replace
 
-    with Contest(folder) as contest, contest.db.reading():
-        title, notes = contest.settings.title, []
-        if cautions := boards.cautions(contest):
-            state = "is still running" if boards.is_running(contest) else "is not settled"
-            notes.append(" ".join([f"{title} {state}, so this board may change.", *cautions]))
-        if out := [c.name for c in roster.everyone(contest) if c.disqualified]:
-            notes.append(f"Disqualified in {title}, so 0 points there: {', '.join(out)}.")
-        return boards.rankings(contest), notes
+    from featdojo.contest import boards, season
+    from featdojo.contest.folder import Classroom
+
+    with Classroom(folder) as classroom, classroom.db.reading():
+        rounds = season.counted_rounds(classroom) or [classroom.round()]
+        found = [
+            replace(each, task_name=f"{round_.name}/{each.task_name}") if rounds[1:] else each
+            for round_ in rounds
+            for each in boards.rankings(round_)
+        ]
+        notes = [*classroom.warnings, *season.notes(classroom)]
+        if any(round_.settings.weight != 1 for round_ in rounds) or season.best_rounds(classroom):
+            notes.append(
+                f"Every task of {folder} counts once here. `contest season` has its rules."
+            )
+        return found, notes
 
 
 def _narrowed(ranking: "Ranking", only: tuple[str, ...]) -> "Ranking":

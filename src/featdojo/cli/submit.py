@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from featdojo.cli.contest_options import round_option
 from featdojo.cli.options import entry_option, file_argument, json_option, task_argument
 from featdojo.cli.output import say, say_json, say_table
 from featdojo.contest.clock import without_offset
@@ -46,22 +47,31 @@ code_option = click.option(
 @file_argument
 @server_option
 @code_option
+@round_option
 @json_option
 @entry_option
-def submit(task_name: str, file: Path, server: str, code: str, as_json: bool, entry: str) -> int:
+def submit(
+    task_name: str,
+    file: Path,
+    server: str,
+    code: str,
+    round_name: str | None,
+    as_json: bool,
+    entry: str,
+) -> int:
     """Enter FILE in a contest, and wait for the verdict."""
     from featdojo.remote import NotAccepted, Server
 
-    places: list[int] = []
+    told: list[str] = []
 
     def waiting(state: dict[str, Any]) -> None:
-        if state["place"] not in places[-1:]:
-            places.append(state["place"])
-            say(f"Received as submission {state['id']}; place {places[-1]} in the queue.", err=True)
+        if _verdict(state) not in told[-1:]:
+            told.append(_verdict(state))
+            say(f"Received as submission {state['id']}. {told[-1]}.", err=True)
 
     with open(file, "rb") as source:
         content = source.read(MAX_READ)
-    line = Server(server, code)
+    line = Server(server, code, round_name)
     try:
         state = line.submit(task_name, file.name, content, entry, waiting)
     except NotAccepted as error:
@@ -91,8 +101,12 @@ def _say_state(state: dict[str, Any]) -> None:
         for name, level in state["levels"].items():
             say(f"{name}  {score_text(level['score'])}")
         say(f"Public score {score_text(state['score'])} (submission {state['id']})", bold=True)
-    if state["refunded"]:
+    if state.get("practice"):
+        return say(f"This was practice in {one_line(state['round'])}, and is on no board.")
+    if state["refunded"] and state["id"]:
         say("This cost no attempt.")
+    elif state["id"] and state["score"] is None:
+        say("This cost an attempt, since it failed only with the test split.")
     if "attempts_left" in state:
         say(f"Attempts left: {state['attempts_left']}.", dim=True)
 
@@ -100,6 +114,7 @@ def _say_state(state: dict[str, Any]) -> None:
 @click.command()
 @server_option
 @code_option
+@round_option
 @json_option
 @click.option(
     "--pick",
@@ -109,9 +124,14 @@ def _say_state(state: dict[str, Any]) -> None:
 )
 @click.option("--unpick", type=submission_number, metavar="NUMBER", help="Take that choice back.")
 @click.option("--download", metavar="TASK", help="Save this task's workspace here, as a zip.")
+@click.option("--start", is_flag=True, help="Start your own clock, or a make-up.")
+@click.option("--ask", metavar="TEXT", help="Send your coach a question.")
 def status(
     server: str,
     code: str,
+    round_name: str | None,
+    start: bool,
+    ask: str | None,
     as_json: bool,
     pick: int | None,
     unpick: int | None,
@@ -120,7 +140,11 @@ def status(
     """Show a contest's clock, announcements, your submissions and the board."""
     from featdojo.remote import Server, version_warnings
 
-    line = Server(server, code)
+    line = Server(server, code, round_name)
+    if start:
+        say(line.start(), err=as_json)
+    if ask is not None:
+        say(line.ask(ask), err=as_json)
     for number, chosen in ((unpick, False), (pick, True)):
         if number is not None:
             line.pick(number, chosen=chosen)
@@ -128,7 +152,9 @@ def status(
         say(f"Wrote {line.download(download, Path())}.", err=as_json)
     view = line.overview()
     view["warnings"] = version_warnings(view)
-    view["board"] = line.board(final=view["published"]) if view["tasks"] else None
+    line.round_name = view.get("round")  # an older server sends neither this nor `has_board`
+    has_board = view.get("has_board", view["tasks"])
+    view["board"] = line.board(final=view["published"]) if has_board else None
     if as_json:
         say_json(view)
     else:
@@ -136,10 +162,13 @@ def status(
 
 
 def _say_status(view: dict[str, Any]) -> None:
-    from featdojo.remote import attempts_left
+    from featdojo.remote import attempts_left, open_until
 
     say(one_line(f"{view['title']}: {view['name']}"), bold=True)
-    say(view["closed"] or f"You can submit until {view['end']}. It is now {view['now']}.")
+    say(view["closed"] or open_until(view))
+    if others := [r for r in view.get("rounds", []) if r["round"] != view["round"]]:
+        listed = ", ".join(f"{other['round']} ({other['phase']})" for other in others)
+        say(one_line(f"Other rounds, for --round: {listed}."), dim=True)
     for text in (*view["warnings"], *(f"{a['time']}  {a['text']}" for a in view["announcements"])):
         say(text, fg="yellow")
     for task in view["tasks"]:
@@ -164,9 +193,15 @@ def _board_row(entry: dict[str, Any]) -> list[str]:
     return [str(entry["rank"] or ""), entry["name"], f"{entry['points']:.1f}", *scores]
 
 
+def _verdict(row: dict[str, Any]) -> str:
+    is_queued = row["place"] and not row.get("running")
+    return f"Waiting, place {row['place']} in the queue" if is_queued else row["label"]
+
+
 def _submission_row(row: dict[str, Any], final_entry: int | None) -> list[str]:
-    verdict = f"Waiting, place {row['place']}" if row["place"] else row["label"]
-    verdict += ", refunded" * row["refunded"]
+    verdict = _verdict(row) + (
+        ", practice" if row.get("practice") else ", refunded" * row["refunded"]
+    )
     keys = [key for key in ("score", "private_score") if key in row]
     scores = ["" if row[key] is None else score_text(row[key]) for key in keys]
     mark = "final entry" if row["id"] == final_entry else ""

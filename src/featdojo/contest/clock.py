@@ -2,7 +2,7 @@
 
 import functools
 import re
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
 from featdojo.errors import FeatdojoError, did_you_mean
@@ -14,6 +14,7 @@ _UNITS = {
     60: ("m", "min", "mins", "minute", "minutes"),
     1: ("s", "sec", "secs", "second", "seconds"),
 }
+_NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 _SECONDS = {name: seconds for seconds, names in _UNITS.items() for name in names}
 _PART = re.compile(r"(\d{1,9}(?:[.,]\d{1,3})?) ?([a-z]+) ?")
 
@@ -29,7 +30,7 @@ def parse_duration(text: str) -> timedelta:
     return timedelta(seconds=seconds)
 
 
-def parse_moment(text: str, zone: str | None = None) -> datetime:
+def parse_moment(text: str, zone: str | tzinfo | None = None) -> datetime:
     """A moment with a fixed offset. Without a time zone it would be a different one everywhere."""
     try:
         moment = datetime.fromisoformat(_as_iso(text))
@@ -45,7 +46,8 @@ def parse_moment(text: str, zone: str | None = None) -> datetime:
             f'"{text}" has no time zone. On this machine it would be "{shown(moment.astimezone())}"'
             ": write that. `init` also takes a zone, as in --timezone Europe/Sofia."
         )
-    offset, other = (moment.replace(tzinfo=find_zone(zone), fold=n).utcoffset() for n in (0, 1))
+    place = find_zone(zone) if isinstance(zone, str) else zone
+    offset, other = (moment.replace(tzinfo=place, fold=n).utcoffset() for n in (0, 1))
     if offset is None or offset != other:
         raise FeatdojoError(
             f'The clocks in {zone} change at "{text}". Add the offset, like +02:00.'
@@ -81,6 +83,14 @@ def find_zone(name: str) -> ZoneInfo:
 
 def shown(moment: datetime) -> str:
     return moment.isoformat(" ", "seconds")
+
+
+def spoken(moment: datetime, now: datetime | None = None) -> str:
+    """As people say it: "Sat 6 Mar at 09:00". Given `now`, a near day is "today" and so on."""
+    today = (now or datetime.now(moment.tzinfo)).astimezone(moment.tzinfo).date()
+    near = _NEAR_DAYS.get((moment.date() - today).days) if now else None
+    year = f" {moment.year}" if moment.year != today.year else ""
+    return f"{near or f'{moment:%a} {moment.day} {moment:%b}{year}'} at {moment:%H:%M}"
 
 
 def without_offset(moment: str) -> str:

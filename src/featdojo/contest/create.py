@@ -1,80 +1,133 @@
-"""Making a contest's folder: frozen tasks, fresh test splits, and judged landmarks."""
+"""Making a class folder, and adding rounds: frozen tasks, fresh test splits, judged landmarks."""
 
 import contextlib
+import hmac
+import re
+import shutil
+import tempfile
 import time
-import zipfile
-import zlib
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from featdojo import home
 from featdojo.authoring.writing import new_folder
-from featdojo.contest import judging, notices, roster, submissions
+from featdojo.contest import backups, judging, results, roster, submissions
 from featdojo.contest.database import Database
-from featdojo.contest.folder import OWN_SAMPLE, Contest, FrozenTask, scoring
+from featdojo.contest.errors import Refused
+from featdojo.contest.folder import FIRST_ROUND, Classroom
+from featdojo.contest.frozen import OWN_SAMPLE, FrozenTask, scoring
 from featdojo.contest.parts import public_rows
-from featdojo.contest.settings import Settings, write_settings
-from featdojo.errors import FeatdojoError
-from featdojo.evaluator.bundled import LANDMARKS, bundled_solutions, judge_landmarks, landmark_score
+from featdojo.contest.settings import FILE, Settings
+from featdojo.contest.statements import write_workspace
+from featdojo.contest.submissions import Packed
+from featdojo.evaluator.bundled import LANDMARKS, judge_bundled, judge_landmarks, landmark_score
 from featdojo.evaluator.judge import Judge
+from featdojo.evaluator.judged import Judged
 from featdojo.evaluator.predictions import pack
 from featdojo.evaluator.runner import Runner
 from featdojo.leaderboard.standings import fingerprint
-from featdojo.practice.workspace import name_in_workspace, workspace_files
-from featdojo.tasks import Task
-from featdojo.tasks.handout import public_documents, zipped
-from featdojo.tasks.spec import Landmarks, parse_spec
+from featdojo.tasks import Task, load_task
+from featdojo.tasks.handout import public_documents
+from featdojo.tasks.spec import Landmarks
 from featdojo.tasks.splits import derive_seed, load_data
 from featdojo.tasks.storage import write_split
+from featdojo.tasks.unpack import PICTURE
 from featdojo.text import name_key
+
+_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)\Z)\w([\w .-]{0,38}\w)?\Z", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A round to add. `settings` is asked last, so that preparing costs none of its time."""
+
+    name: str | None  # none for a class's first round, which then lies in the class's own folder
+    tasks: Sequence[Task]
+    settings: Callable[[tuple[str, ...]], Settings]  # given the tasks' names
+    public_share: float = 0.5
+
+    def check(self) -> Settings:
+        """Mistakes show before any work is done."""
+        return self.settings(("any",))
+
+
+def check_name(name: str, classroom: Classroom | None = None) -> None:
+    if not _NAME.match(name):
+        raise Refused(
+            f'"{name[:50]}" cannot name a round. Use up to 40 letters, digits, spaces and dashes.'
+        )
+    if classroom and name_key(name) in map(name_key, classroom.rounds):
+        raise Refused(f'There is a round "{name}" already, and it is left as it is.')
 
 
 def check_tasks(tasks: Sequence[Task], *, allow_practice: bool) -> None:
     if twice := [n for n, count in Counter(name_key(t.name) for t in tasks).items() if count > 1]:
-        raise FeatdojoError(f'Two tasks are named "{twice[0]}". Rename one of their folders.')
+        raise Refused(f'Two tasks are named "{twice[0]}". Rename one of their folders.')
     if (public := [t.name for t in tasks if t.spec.practice_only]) and not allow_practice:
-        raise FeatdojoError(
+        raise Refused(
             f"{', '.join(public)}: practice-only, since anyone can look up the labels of public "
-            "data. If that is fine for this contest, add --allow-practice."
+            "data. Set it for practice or, if that is fine for this round, add --allow-practice."
         )
 
 
-def create_contest(
-    folder: Path,
-    tasks: Sequence[Task],
-    settings: Callable[[], Settings],
-    public_share: float,
-    runner: Runner,
-) -> str:
-    """Returns the coach's code. `settings` is asked last, so that preparing costs no time."""
+@contextlib.contextmanager
+def new_class(folder: Path, title: str) -> Iterator[tuple[Classroom, str]]:
+    """An empty class and the coach's code. It appears as `folder` if nothing goes wrong within."""
     with new_folder(folder) as draft:
         draft.chmod(0o700)
-        secret = home.new_secret()
-        home.write_atomically(draft / "secret", secret)
-        write_settings(draft, settings())
-        with contextlib.closing(Database(draft, create=True)) as database, database.writing():
-            database.rows("INSERT INTO contest VALUES (0, '', NULL)")
-            for task in tasks:
-                _freeze(task, draft / "tasks" / task.name, database, secret, public_share)
-        with Contest(draft) as contest:
-            marks = [_enter_solutions(contest, frozen) for frozen in contest.tasks.values()]
-            judging.judge_waiting(contest, runner)
-            for frozen, ids in zip(contest.tasks.values(), marks, strict=True):
-                _write_workspace(frozen, _landmarks(contest, frozen.task, ids, runner))
-            notices.audit(contest, f"Made the contest with {', '.join(contest.tasks)}.")
-            code = roster.new_coach_code(contest)
-        write_settings(draft, settings())
+        home.write_atomically(draft / "secret", home.new_secret())
+        Database(draft).close()
+        with Classroom(draft) as classroom:
+            classroom.db.change("UPDATE class SET title = ?", title)
+            yield classroom, roster.new_coach_code(classroom)
+        backups.sync(draft)
         if folder.is_dir():  # an empty folder that was there stays, in place of the draft
             folder.chmod(0o700)
-    return code
 
 
-def _freeze(task: Task, copy: Path, database: Database, secret: bytes, share: float) -> None:
+def add_round(classroom: Classroom, plan: Plan, runner: Runner) -> str:
+    """The round appears whole, or not at all. Returns its name."""
+    name, place = plan.name or FIRST_ROUND, f"rounds/{plan.name}" if plan.name else "."
+    names = tuple(task.name for task in plan.tasks)
+    check_name(name, classroom)
+    check_tasks(plan.tasks, allow_practice=True)
+    # Each round has test splits of its own, also of a task that an earlier round had.
+    secret = hmac.digest(classroom.secret, place.encode(), "sha256") if plan.name else None
+    with tempfile.TemporaryDirectory("", ".draft-", classroom.folder) as scratch:
+        draft = Path(scratch, "tasks")
+        tasks = [
+            _freeze(task, draft / task.name, secret or classroom.secret, plan.public_share)
+            for task in plan.tasks
+        ]
+        solutions = [_judge_solutions(frozen, runner) for frozen in tasks]
+        backups.sync(draft)
+        with classroom.db.writing():
+            check_name(name, classroom)
+            text, folder = plan.settings(names).as_toml(), classroom.folder / place
+            shutil.rmtree(folder / "tasks", ignore_errors=True)  # of a round that was removed
+            home.write_atomically(folder / FILE, text.encode())
+            draft.rename(folder / "tasks")
+            query = "INSERT INTO rounds (name, folder, settings) VALUES (?, ?, ?)"
+            number = classroom.db.change(query, name, place, text)
+            for frozen, judged in zip(tasks, solutions, strict=True):
+                _store(classroom, number, frozen, judged)
+            classroom.audit(f"Made the round {name} with {', '.join(names)}.")
+    return name
+
+
+def _freeze(task: Task, copy: Path, secret: bytes, share: float) -> FrozenTask:
     data = load_data(task, secret)
     files = {"task.toml": (task.folder / "task.toml").read_bytes(), **public_documents(task)}
+    for prefix, folder, text in (
+        ("", task.folder, "hints"),
+        ("solutions/", task.solutions, "editorial"),
+    ):
+        kept = [p for p in folder.glob("*") if p.name == f"{text}.md" or PICTURE.fullmatch(p.name)]
+        files |= {prefix + path.name: path.read_bytes() for path in kept}
     files |= {f"solutions/{path.name}": path.read_bytes() for path in task.ladder}
     for name, content in files.items():
         home.write_atomically(copy / name, content)
@@ -87,71 +140,34 @@ def _freeze(task: Task, copy: Path, database: Database, secret: bytes, share: fl
     y, rng = data.scored.y, np.random.default_rng(derive_seed(secret, f"divide {task.name}"))
     public = public_rows(task, data.scored, share, rng)
     labels = y.astype(float) if task.spec.problem == "regression" else y
-    database.rows(
-        "INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?)",
-        *(task.name, scoring(task), fingerprint(data.scored), len(data.validation)),
-        *(pack(public), pack(labels)),
+    return FrozenTask(
+        load_task(copy), fingerprint(data.scored), len(data.validation), public, labels
     )
 
 
-def _enter_solutions(contest: Contest, frozen: FrozenTask) -> dict[str, int]:
-    """They are judged like submissions: the landmarks for points, and the ladder for flags."""
+def _judge_solutions(frozen: FrozenTask, runner: Runner) -> list[Judged]:
+    """The landmarks for points, and the ladder for flags. The workspace gets validation scores."""
     task = frozen.task
-    with contest.db.writing():
-        ids = {
-            name: submissions.store(contest, task.name, submission, b"", time.time(), bundled=name)
-            for name, submission in bundled_solutions(task).items()
-        }
-    return {name: number for name, number in ids.items() if name in LANDMARKS}
-
-
-def _landmarks(contest: Contest, task: Task, ids: dict[str, int], runner: Runner) -> Landmarks:
-    """Their scores on the contestants' validation split. Both must have a score on test too."""
-    scores = {}
-    for name, number in ids.items():
-        result = submissions.result(contest, submissions.find(contest, number), "public")
-        assert result is not None
+    judged, _ = judge_bundled(Judge(task, frozen.load_data(), runner), "score")
+    marks = {each.name: each.result for each in judged if each.name in LANDMARKS}
+    for name, result in marks.items():
         landmark_score(task, name, result)
-        scores[name] = result.validation_score or 0.0
-    if contest.tasks[task.name].own_sample:
-        return judge_landmarks(Judge(task, load_data(task), runner))
-    return Landmarks(**scores)
+    if frozen.own_sample:
+        landmarks = judge_landmarks(Judge(task, load_data(task), runner))
+    else:
+        landmarks = Landmarks(**{name: r.validation_score or 0.0 for name, r in marks.items()})
+    write_workspace(frozen, landmarks)
+    return judged
 
 
-def _write_workspace(frozen: FrozenTask, landmarks: Landmarks) -> None:
-    files = workspace_files(frozen.task, landmarks)
-    home.write_atomically(frozen.statement, files["statement.md"])
-    in_folder = {f"{frozen.task.name}_workspace/{name}": file for name, file in files.items()}
-    home.write_atomically(frozen.workspace, zipped(in_folder, compresslevel=1))
-
-
-def take_up_corrected_statements(contest: Contest) -> list[str]:
-    """Rebuild what contestants get of each edited `statement.md`. Returns what was done."""
-    done = []
-    for name, frozen in contest.tasks.items():
-        packed, documents = _packed_documents(frozen), public_documents(frozen.task)
-        del documents["starter/solution.py"]
-        if "task.toml" not in packed or documents.items() <= packed.items():
-            continue
-        landmarks = parse_spec(packed["task.toml"], str(frozen.workspace)).landmarks
-        assert landmarks is not None
-        _write_workspace(frozen, landmarks)
-        done.append(notices.audit(contest, f"Took up the corrected statement of {name}."))
-        if contest.started:  # until then, the tasks' names are secret
-            advice = "Read it on the contest's page: an earlier download has the old text."
-            notices.announce(contest, f"The statement of {name} was corrected. {advice}")
-    return done
-
-
-def _packed_documents(frozen: FrozenTask) -> dict[str, bytes]:
-    """The handout in the workspace holds the statement, its pictures and the landmarks."""
-    task = frozen.task
-    try:
-        with (
-            zipfile.ZipFile(frozen.workspace) as workspace,
-            workspace.open(f"{task.name}_workspace/{name_in_workspace(task)}") as packed,
-            zipfile.ZipFile(packed) as handout,
-        ):
-            return {n: handout.read(n) for n in handout.namelist() if not n.startswith("data/")}
-    except (OSError, KeyError, zipfile.BadZipFile, zlib.error):
-        return {}  # no reason to keep the judge from starting
+def _store(classroom: Classroom, round_id: int, frozen: FrozenTask, judged: list[Judged]) -> None:
+    name = frozen.task.name
+    classroom.db.change(
+        "INSERT INTO round_tasks VALUES (?, ?, ?, ?, ?, ?, ?)",
+        *(round_id, name, scoring(frozen.task), frozen.fingerprint, frozen.validation_rows),
+        *(pack(frozen.public), pack(frozen.y)),
+    )
+    for each in judged:
+        packed = Packed.of(name, each.submission)
+        _, judgement = submissions.store(classroom, round_id, packed, time.time(), each.name)
+        results.store(classroom.db, judgement, *judging.parts(frozen, each.result))

@@ -1,112 +1,46 @@
-"""The contest's SQLite file. Times are seconds since 1970, by the judge's clock.
-
-Queries must do without RETURNING: Linux systems that are still in use ship SQLite 3.34.
-"""
+"""The class's SQLite file: connections and transactions. `recovery.py` checks it first."""
 
 import contextlib
+import secrets
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from featdojo.contest.errors import StorageError
-from featdojo.errors import FeatdojoError
-from featdojo.schema import NewerSchema, migrate
+from featdojo.contest.migrations import upgrade
+from featdojo.contest.receipts import Receipts, State, Statement, state_of
 
 FILE = "contest.sqlite"
 BUSY_SECONDS = 30
-RESTORE = "Restore the contest's folder from a backup."
+LOG_BYTES = 4 << 20  # SQLite moves its log into the file at about this size, and then cuts it back
 
-# One list of statements for each version of the schema. A later release appends its own.
-MIGRATIONS = [
-    [
-        """CREATE TABLE contest (
-            revision INTEGER NOT NULL,  -- grows with every change
-            coach_code_hash TEXT NOT NULL,
-            published REAL
-        )""",
-        """CREATE TABLE tasks (
-            name TEXT PRIMARY KEY,
-            scoring TEXT NOT NULL,  -- the settings that stored results depend on
-            fingerprint TEXT NOT NULL,
-            validation_rows INTEGER NOT NULL,
-            public BLOB NOT NULL,  -- a mask of the test rows
-            labels BLOB NOT NULL
-        )""",
-        """CREATE TABLE contestants (
-            id INTEGER PRIMARY KEY,
-            name TEXT NOT NULL UNIQUE,
-            code_hash TEXT NOT NULL UNIQUE,
-            extra_seconds REAL NOT NULL DEFAULT 0,
-            disqualified INTEGER NOT NULL DEFAULT 0
-        )""",
-        """CREATE TABLE submissions (
-            id INTEGER PRIMARY KEY,
-            contestant INTEGER REFERENCES contestants,
-            bundled TEXT,  -- with no contestant: baseline, reference or a step of the ladder
-            task TEXT NOT NULL REFERENCES tasks,
-            received REAL NOT NULL,
-            filename TEXT NOT NULL,
-            digest TEXT NOT NULL,
-            turn INTEGER NOT NULL,  -- see queue.py
-            refunded INTEGER NOT NULL DEFAULT 0,
-            picked INTEGER NOT NULL DEFAULT 0
-        )""",
-        "CREATE INDEX own_submissions ON submissions (contestant, task)",
-        """CREATE TABLE files (
-            submission INTEGER PRIMARY KEY REFERENCES submissions,
-            program BLOB NOT NULL,  -- what is judged
-            upload BLOB NOT NULL  -- what was sent
-        )""",
-        """CREATE TABLE judgements (
-            id INTEGER PRIMARY KEY AUTOINCREMENT,
-            submission INTEGER NOT NULL REFERENCES submissions,
-            preview INTEGER NOT NULL DEFAULT 0,  -- of a rejudge that is not applied yet
-            verdict TEXT,  -- none while it waits in the queue
-            public_score REAL,
-            private_score REAL,
-            UNIQUE (submission, preview)
-        )""",
-        "CREATE INDEX waiting ON judgements (preview) WHERE verdict IS NULL",
-        """CREATE TABLE results (
-            judgement INTEGER PRIMARY KEY REFERENCES judgements ON DELETE CASCADE,
-            public BLOB NOT NULL,
-            private BLOB NOT NULL
-        )""",
-        """CREATE TABLE announcements (
-            id INTEGER PRIMARY KEY, time REAL NOT NULL, text TEXT NOT NULL
-        )""",
-        "CREATE TABLE audit (id INTEGER PRIMARY KEY, time REAL NOT NULL, text TEXT NOT NULL)",
-    ],
-    [
-        "ALTER TABLE announcements ADD COLUMN is_correction INTEGER NOT NULL DEFAULT 0",
-        """UPDATE announcements SET is_correction = 1
-            WHERE text = 'The final board was corrected after it was published.'""",
-    ],
-]
 _SETTINGS = (
     "foreign_keys = ON",
     "synchronous = FULL",  # a commit is on the disk when it returns
     "fullfsync = ON",  # on macOS too
-    # The files then only grow at the end while the contest is open, so any copy is a sound backup.
-    "wal_autocheckpoint = 0",
+    f"journal_size_limit = {LOG_BYTES}",
 )
 
 
-class Database:
-    """Threads may share it: each gets a connection of its own."""
+class _Own(threading.local):
+    connection: tuple[sqlite3.Connection, threading.RLock] | None = None
+    changes: list[Statement] | None = None  # while it writes
 
-    def __init__(self, folder: Path, *, create: bool = False) -> None:
-        self._path = folder / FILE
-        self._local = threading.local()
-        self._opened: list[tuple[sqlite3.Connection, threading.RLock]] = []
+
+class Database:
+    """Threads may share it: each gets a connection of its own, until the thread ends."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path, self.receipts = folder / FILE, Receipts(folder)
+        self.on_change: Callable[[], None] = lambda: None  # called before and after each write
+        self._own = _Own()
+        self._opened: dict[threading.Thread, tuple[sqlite3.Connection, threading.RLock]] = {}
         self._writer = threading.RLock()  # a fair wait, where SQLite's own would poll
-        if not create and not (self._path.is_file() and self.value("PRAGMA user_version")):
-            raise FeatdojoError(f"{self._path} is missing or empty. {RESTORE}")
         with self._connection() as connection:
             connection.execute("PRAGMA journal_mode = WAL")
-            migrate(connection, MIGRATIONS)
+            upgrade(connection)
 
     def rows(self, query: str, *values: Any) -> list[sqlite3.Row]:
         with self._connection() as connection:
@@ -117,22 +51,49 @@ class Database:
         rows = self.rows(query, *values)
         return rows[0][0] if rows else None
 
+    def change(self, query: str, *values: Any) -> int:
+        """The one way to write, so that it leaves a receipt. Returns an inserted row's id."""
+        with self.writing(), self._connection() as connection:
+            cursor = connection.execute(query, values)
+            if cursor.rowcount and self._own.changes is not None:
+                self._own.changes.append((query, values))
+            return cursor.lastrowid or 0
+
     def reading(self) -> contextlib.AbstractContextManager[object]:
-        """Queries within see the contest at one moment."""
+        """Queries within see the class at one moment."""
         return self._transaction("BEGIN")
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:
         """All or nothing. Other writers wait, so what is read within stays true."""
-        with self._writer, self._transaction("BEGIN IMMEDIATE") as connection:
-            before = connection.total_changes
+        if self._own.changes is not None:
             yield
-            if connection.total_changes > before:
-                connection.execute("UPDATE contest SET revision = revision + 1")
+            return
+        with self._writer:
+            self._own.changes, noted = [], None
+            try:
+                with self._transaction("BEGIN IMMEDIATE") as connection:
+                    self.on_change()
+                    yield
+                    if self._own.changes:
+                        noted = self._note(connection, self._own.changes)
+            except BaseException:
+                if noted:
+                    self.receipts.retract(noted)
+                raise
+            finally:
+                self._own.changes = None
+            self.on_change()
+
+    def _note(self, connection: sqlite3.Connection, changes: list[Statement]) -> State:
+        before = state_of(connection)
+        self.change("UPDATE class SET revision = revision + 1, stamp = ?", secrets.token_hex(8))
+        self.receipts.add(before, after := state_of(connection), changes)
+        return after
 
     def close(self) -> None:
         """Waits for other threads' transactions: closing a connection in use crashes Python."""
-        for connection, in_use in self._opened:
+        for connection, in_use in list(self._opened.values()):
             with in_use:
                 connection.close()
 
@@ -148,31 +109,45 @@ class Database:
 
     @contextlib.contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
-        """This thread's connection. SQLite's errors within are put into words."""
-        try:
-            if not hasattr(self._local, "own"):
-                self._local.own = _connect(self._path), threading.RLock()
-                self._opened.append(self._local.own)
-            connection, in_use = self._local.own
+        with in_words(self._path):
+            if not self._own.connection:
+                for thread in list(self._opened):
+                    if not thread.is_alive() and (ended := self._opened.pop(thread, None)):
+                        ended[0].close()
+                self._own.connection = connect(self._path), threading.RLock()
+                self._opened[threading.current_thread()] = self._own.connection
+            connection, in_use = self._own.connection
             with in_use:
                 yield connection
-        except NewerSchema:
-            raise FeatdojoError(f"{self._path} is from a newer featdojo. Upgrade it.") from None
-        except sqlite3.Error as error:
-            raise StorageError(f"Cannot use {self._path}: {error}. {_remedy(error)}") from error
 
 
-def _connect(path: Path) -> sqlite3.Connection:
+def connect(path: Path, options: str = "mode=rwc") -> sqlite3.Connection:
+    address = f"{path.absolute().as_uri()}?{options}"
     connection = sqlite3.connect(
-        path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        address, BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
     )
     connection.row_factory = sqlite3.Row
-    for setting in _SETTINGS:
-        connection.execute(f"PRAGMA {setting}")
+    try:
+        for setting in _SETTINGS:
+            connection.execute(f"PRAGMA {setting}")
+    except sqlite3.Error:
+        connection.close()
+        raise
     return connection
 
 
-def _remedy(error: sqlite3.Error) -> str:
+@contextlib.contextmanager
+def in_words(path: Path) -> Iterator[None]:
+    """SQLite's errors within become a cause and a remedy."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        remedy = passing_trouble(error) or restore_advice(path.parent)
+        raise StorageError(f"Cannot use {path}: {error}. {remedy}") from error
+
+
+def passing_trouble(error: sqlite3.Error) -> str:
+    """The remedy, if the fault is not in the file."""
     match getattr(error, "sqlite_errorcode", 0) & 0xFF:  # the low byte is the kind of error
         case sqlite3.SQLITE_BUSY:
             return "Close the program that has it open."
@@ -180,4 +155,8 @@ def _remedy(error: sqlite3.Error) -> str:
             return "Even to read it, copy the whole folder to a place where you can write."
         case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR | sqlite3.SQLITE_PROTOCOL:
             return "The folder must be on a local disk that has room."
-    return RESTORE
+    return ""
+
+
+def restore_advice(folder: Path) -> str:
+    return f'Restore it from its backups and receipts: featdojo contest restore "{folder}"'

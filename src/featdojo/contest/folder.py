@@ -1,107 +1,196 @@
-"""An open contest.
+"""An open class folder, and its rounds.
 
-contest.toml      the settings
-secret            draws the judge's splits, and keys the access codes' hashes
-contest.sqlite    contestants, submissions, results, announcements, audit log
-tasks/NAME/       the task as it was at `init`, with its splits and the contestants' workspace.zip
-  judge.npz       the judge's own training split, if it differs from the one in data/
+secret                draws the judge's splits, and keys the access codes' hashes
+contest.sqlite        people, rounds, submissions, results, questions, announcements, audit log
+receipts.sqlite       a second copy of the recent changes
+rounds/NAME/          a round: its contest.toml, and tasks/ with a copy of each task
+contest.toml, tasks/  likewise, the round of a class that was made without naming one
+library/              tasks that were forged or made from a table in the browser
+backups/              automatic ones
 """
 
-import contextlib
 import hmac
+import sqlite3
+import threading
 import time
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
-import msgspec
-
-from featdojo.contest.database import RESTORE, Database
-from featdojo.contest.errors import NotFound
-from featdojo.contest.settings import Settings, read_settings
+from featdojo.contest import backups, clock, recovery
+from featdojo.contest.database import FILE as DATABASE
+from featdojo.contest.database import Database, restore_advice
+from featdojo.contest.errors import NotFound, Refused
+from featdojo.contest.frozen import FrozenTask, read_frozen
+from featdojo.contest.receipts import FILE as RECEIPTS
+from featdojo.contest.settings import FILE, Settings, parse_settings
 from featdojo.errors import FeatdojoError, did_you_mean
-from featdojo.evaluator.predictions import unpack
-from featdojo.home import SECRET_BYTES
-from featdojo.tasks import Level, Task, load_task
-from featdojo.tasks.spec import Scale
-from featdojo.tasks.splits import TaskData
-from featdojo.tasks.storage import Array, read_groups, read_split
-from featdojo.text import name_key
+from featdojo.home import SECRET_BYTES, write_atomically
+from featdojo.text import name_key, printable
 
-Part = Literal["public", "private"]
-OWN_SAMPLE = "judge.npz"
+FIRST_ROUND = "main"  # the name of one that was given none
 
 
-@dataclass(frozen=True, eq=False)
-class FrozenTask:
-    task: Task
-    fingerprint: str
-    validation_rows: int
-    public: Array  # a mask of the test rows
-    y: Array  # the test labels
+class Round:
+    """Its attributes follow the database: see `Classroom.refresh`."""
+
+    def __init__(self, classroom: "Classroom", row: sqlite3.Row) -> None:
+        self.classroom, self.db = classroom, classroom.db
+        self.id: int = row["id"]
+        self.name: str = row["name"]
+        self.folder: Path = classroom.folder / row["folder"]
+        self.file: Path = self.folder / FILE
+        self.bad_edit = ""  # what is wrong with that file, if anything is
+        stored = self.db.rows("SELECT * FROM round_tasks WHERE round = ? ORDER BY rowid", self.id)
+        self.all_tasks = {task["name"]: read_frozen(self.folder, task) for task in stored}
+        self._text = ""
+        self.follow(row)
+
+    def follow(self, row: sqlite3.Row) -> None:
+        if not row["settings"] or row["settings"] != self._text:
+            self.settings = self.parse(row["settings"] or self.read_file())
+            self._text = row["settings"]
+        self.published: float | None = row["published"]
+        self.revision: int = row["revision"]
+
+    def read_file(self) -> str:
+        try:
+            return self.file.read_text(encoding="utf-8-sig")
+        except (OSError, ValueError) as error:
+            raise FeatdojoError(f"{self.file}: {getattr(error, 'strerror', error)}.") from error
+
+    def parse(self, text: str) -> Settings:
+        try:
+            settings = parse_settings(text)
+        except FeatdojoError as error:
+            raise FeatdojoError(f"{self.file}: {error}") from error
+        if unknown := [name for name in settings.tasks if name not in self.all_tasks]:
+            raise FeatdojoError(
+                f'{self.file} lists "{unknown[0]}", which the round was made without.'
+            )
+        return settings
+
+    def follow_edit(self) -> None:
+        """Take up and log a good edit of `contest.toml`. After a bad one, the settings stay."""
+        try:
+            if (text := self.read_file()) != self._text:
+                self.parse(text)
+                with self.db.writing():
+                    self._take_up(self.read_file())
+            self.bad_edit = ""
+        except FeatdojoError as error:
+            self.bad_edit = f"{error} The settings from before that edit still hold."
+
+    def _take_up(self, text: str) -> None:
+        if text != self._text:
+            self._store(text, self.parse(text), f"{FILE} was edited")
+
+    def change(self, deed: str, **changes: object) -> str:
+        """Change settings, in the file too. Returns the log's line, if anything has changed."""
+        with self.db.writing():
+            settings = self.settings.changed(**changes)
+            done = self._store(settings.as_toml(), settings, deed)
+            write_atomically(self.file, settings.as_toml().encode())
+        return done
+
+    def _store(self, text: str, new: Settings, deed: str) -> str:
+        self.db.change("UPDATE rounds SET settings = ? WHERE id = ?", text, self.id)
+        self.touch()
+        before, after = (set(each.as_toml().splitlines()) for each in (self.settings, new))
+        gone = {line.partition(" = ")[0] for line in before} - {
+            n.partition(" = ")[0] for n in after
+        }
+        lines = [*sorted(after - before), *(f"no {key.strip(' ,')}" for key in sorted(gone))]
+        return self.audit(f"{deed}: {', '.join(lines)}.") if lines else ""
+
+    def touch(self) -> None:
+        """Call this with each change that a board of the round may show."""
+        self.db.change("UPDATE rounds SET revision = revision + 1 WHERE id = ?", self.id)
+
+    def audit(self, text: str) -> str:
+        is_alone = list(self.classroom.rounds) == [FIRST_ROUND]
+        self.classroom.audit(text if is_alone else f"[{self.name}] {text}")
+        return text
 
     @property
-    def workspace(self) -> Path:
-        return self.task.folder / "workspace.zip"
+    def tasks(self) -> dict[str, FrozenTask]:
+        """Without those that the coach has struck from `contest.toml`."""
+        return {name: self.all_tasks[name] for name in self.settings.tasks}
+
+    def find_task(self, name: str) -> FrozenTask | None:
+        """By its name in the round. A path or handout of that name will do."""
+        spellings = {name_key(known): frozen for known, frozen in self.tasks.items()}
+        meant = name_key(Path(name).name).removesuffix(" featdojo")
+        return self.tasks.get(name) or spellings.get(meant)
+
+    def task(self, name: str) -> FrozenTask:
+        if found := self.find_task(name):
+            return found
+        raise NotFound(
+            f'{self.settings.title} has no task "{name}".{did_you_mean(name, self.tasks)} '
+            f"Its tasks: {', '.join(self.tasks)}."
+        )
 
     @property
-    def statement(self) -> Path:
-        """As contestants get it: with the levels, limits and landmarks."""
-        return self.task.folder / "full_statement.md"
-
-    def rows(self, part: Part) -> Array:
-        return self.public if part == "public" else ~self.public
-
-    @cached_property
-    def groups(self) -> Array | None:
-        return read_groups(self.task.folder / "data" / "test.npz")
+    def started(self) -> bool:
+        return time.time() >= self.settings.start.timestamp()
 
     @property
-    def own_sample(self) -> bool:
-        return (self.task.folder / OWN_SAMPLE).is_file()
+    def ended(self) -> bool:
+        """For all who have no extra time."""
+        return self.published is not None or time.time() >= self.settings.end.timestamp()
 
-    def load_data(self) -> TaskData:
-        """Splits are stored as they were shuffled, so no later NumPy can reorder them."""
-        folder, names = self.task.folder, ("train", "validation", "test")
-        train, validation, test = (read_split(folder / "data" / f"{name}.npz") for name in names)
-        data = TaskData(train, validation, test)
-        if not self.own_sample:
-            return data
-        return TaskData(read_split(folder / OWN_SAMPLE), validation, test, data.public)
+    @property
+    def state(self) -> str:
+        if self.ended:
+            return "published" if self.published else "finished"
+        return (
+            "upcoming" if not self.started else "open" if self.settings.is_practice else "running"
+        )
 
-
-class _Scoring(msgspec.Struct, array_like=True):
-    """What must not change once results are stored. Limits may, followed by a rejudge."""
-
-    metric: str
-    classes: tuple[str, ...]
-    targets: tuple[str, ...]
-    levels: tuple[Level, ...]
-    points: Scale | None = None
+    @property
+    def frozen(self) -> bool:
+        freeze = self.settings.freeze
+        return freeze is not None and time.time() >= freeze.timestamp() and not self.published
 
 
-def scoring(task: Task) -> str:
-    spec = task.spec
-    fixed = _Scoring(spec.metric, spec.classes, spec.targets, spec.levels, spec.points)
-    return msgspec.json.encode(fixed).decode()
+def is_class(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in (DATABASE, RECEIPTS, FILE))
 
 
-def _is_scored_as(task: Task, stored: str) -> bool:
-    """By meaning, not by text: a later release may add a field with a default."""
-    then, now = (msgspec.json.decode(text, type=_Scoring) for text in (stored, scoring(task)))
-    return then == now
-
-
-class Contest:
-    def __init__(self, folder: Path) -> None:
+class Classroom:
+    def __init__(self, folder: Path, *, is_restored: bool = False) -> None:
         self.folder = folder.resolve()
-        self.settings: Settings = read_settings(folder)
-        self._secret = (folder / "secret").read_bytes()
-        if len(self._secret) != SECRET_BYTES:
-            raise FeatdojoError(f"{folder / 'secret'} is damaged. {RESTORE}")
+        if not is_class(folder):
+            raise FeatdojoError(f"{folder} is not a contest. `featdojo contest init` makes one.")
+        secret = folder / "secret"
+        self.secret = secret.read_bytes() if secret.is_file() else b""
+        if len(self.secret) != SECRET_BYTES:
+            raise FeatdojoError(f"{secret} is damaged. Copy it from a backup.")
+        self.recovered = recovery.prepare(self.folder)
+        self.rounds: dict[str, Round] = {}  # by their start
+        self.running: set[int] = set()  # the submissions that this process is judging
+        self._loading = threading.RLock()
         self.db = Database(self.folder)
-        self.tasks = {name: self._frozen(name) for name in self.settings.tasks}
+        try:
+            self._open(is_restored or bool(self.recovered))
+        except BaseException:
+            self.db.close()
+            raise
+
+    def _open(self, is_restored: bool) -> None:
+        for row in self.db.rows("SELECT * FROM rounds WHERE settings != ''"):
+            file = self.folder / row["folder"] / FILE
+            if not file.with_name("tasks").is_dir():
+                advice = restore_advice(self.folder)
+                raise FeatdojoError(f"{file.with_name('tasks')} is missing. {advice}")
+            if is_restored or not file.exists():  # the file may be a backup's
+                write_atomically(file, row["settings"].encode())
+        self.db.on_change = self._load
+        self.refresh()
+        if self.recovered:
+            self.audit(self.recovered)
 
     def __enter__(self) -> Self:
         return self
@@ -109,54 +198,72 @@ class Contest:
     def __exit__(self, *_: object) -> None:
         self.db.close()
 
-    def reread_end(self) -> None:
-        """The one setting that a running server follows. A file that is half edited is ignored."""
-        with contextlib.suppress(FeatdojoError, OSError):
-            end = read_settings(self.folder).end
-            if end != self.settings.end and end > self.settings.start:
-                self.settings = msgspec.structs.replace(self.settings, end=end)
+    def refresh(self, *, files: bool = True) -> None:
+        """See what other processes did. Without `files`, published rounds' files are not read."""
+        self._load()
+        for round_ in self.rounds.values():
+            if files or not round_.published:
+                round_.follow_edit()
 
-    def _frozen(self, name: str) -> FrozenTask:
-        rows = self.db.rows("SELECT * FROM tasks WHERE name = ?", name)
-        if not rows:
-            raise FeatdojoError(f'contest.toml lists "{name}", but tasks are added only by `init`.')
-        task, row = load_task(self.folder / "tasks" / name), rows[0]
-        if not _is_scored_as(task, row["scoring"]):
-            raise FeatdojoError(
-                f"The levels, metric, classes or points in {task.folder / 'task.toml'} were "
-                "changed, so stored results no longer fit. Change them back; only limits "
-                "and texts may differ."
-            )
-        labels, public = unpack(row["labels"]), unpack(row["public"])
-        return FrozenTask(task, row["fingerprint"], row["validation_rows"], public, labels)
+    def _load(self) -> None:
+        with self._loading:
+            known, rounds = {round_.id: round_ for round_ in self.rounds.values()}, []
+            for row in self.db.rows("SELECT * FROM rounds"):
+                rounds.append(known.get(row["id"]) or Round(self, row))
+                rounds[-1].follow(row)
+            self.rounds = {r.name: r for r in sorted(rounds, key=lambda r: r.settings.start)}
 
-    def task(self, name: str) -> FrozenTask:
-        """By its name in the contest. A path or handout of that name will do."""
-        spellings = {name_key(known): frozen for known, frozen in self.tasks.items()}
-        meant = name_key(Path(name).name).removesuffix(" featdojo")
-        if found := self.tasks.get(name) or spellings.get(meant):
-            return found
-        raise NotFound(
-            f'This contest has no task "{name}".{did_you_mean(name, self.tasks)} '
-            f"Its tasks: {', '.join(self.tasks)}."
-        )
+    def round(self, name: str | None = None, fits: Callable[[Round], object] = bool) -> Round:
+        """The one that is named or, without a name, the only one, or the only one that `fits`."""
+        rounds = list(self.rounds.values())
+        names = ", ".join(self.rounds)
+        if name:
+            if found := [r for r in rounds if name_key(r.name) == name_key(name)]:
+                return found[0]
+            known = f" The rounds: {names}." if rounds else ""
+            raise NotFound(f'There is no round "{name}".{did_you_mean(name, self.rounds)}{known}')
+        if not rounds:
+            raise NotFound("This class has no round yet.")
+        if len(fitting := list(filter(fits, rounds)) or rounds) > 1:
+            raise Refused(f"Say which round, with --round: {', '.join(r.name for r in fitting)}.")
+        return fitting[0]
+
+    def round_by_id(self, number: int) -> Round:
+        if not any(round_.id == number for round_ in self.rounds.values()):
+            self._load()
+        return next(round_ for round_ in self.rounds.values() if round_.id == number)
 
     def keyed_hash(self, purpose: str, text: str = "") -> str:
-        return hmac.new(self._secret, f"{purpose}\0{text!a}".encode(), "sha256").hexdigest()
+        return hmac.new(self.secret, f"{purpose}\0{text!a}".encode(), "sha256").hexdigest()
+
+    def audit(self, text: str) -> str:
+        """Record what the coach did, in the same transaction as the deed. Returns the text."""
+        self.db.change("INSERT INTO audit VALUES (NULL, ?, ?)", time.time(), printable(text))
+        return text
+
+    def back_up(self, occasion: str) -> Path:
+        return backups.take(self.folder, occasion)
+
+    @property
+    def title(self) -> str:
+        """Until it is given one, that of the round that it was made with, or the folder's name."""
+        first = self.rounds.get(FIRST_ROUND)
+        usual = first.settings.title if first else self.folder.name
+        return self.db.value("SELECT title FROM class") or usual
+
+    @property
+    def zone(self) -> tzinfo | None:
+        """That of the latest round. None stands for this machine's."""
+        return next((round_.settings.zone for round_ in reversed(self.rounds.values())), None)
+
+    def shown(self, timestamp: float) -> str:
+        return clock.shown(datetime.fromtimestamp(timestamp, UTC).astimezone(self.zone))
 
     @property
     def revision(self) -> int:
-        return int(self.db.value("SELECT revision FROM contest"))
+        return int(self.db.value("SELECT revision FROM class"))
 
     @property
-    def published(self) -> bool:
-        return self.db.value("SELECT published FROM contest") is not None
-
-    @property
-    def started(self) -> bool:
-        return time.time() >= self.settings.start.timestamp()
-
-    @property
-    def frozen(self) -> bool:
-        freeze = self.settings.freeze
-        return freeze is not None and time.time() >= freeze.timestamp() and not self.published
+    def warnings(self) -> list[str]:
+        """What the coach must be told at once."""
+        return list(filter(None, [self.recovered, *(r.bad_edit for r in self.rounds.values())]))

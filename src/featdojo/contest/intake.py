@@ -1,24 +1,27 @@
-"""The rules for handing in: the clock, the quota, the final pick, and the coach's exceptions."""
+"""The rules for handing in: the clock, the quota, and the coach's exceptions."""
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 
-from featdojo.contest import roster, submissions
-from featdojo.contest.clock import shown
+from featdojo.contest import participations, queue, roster, submissions
 from featdojo.contest.errors import BadUpload, Refused
-from featdojo.contest.folder import Contest, FrozenTask
-from featdojo.contest.notices import audit, because, note_correction
-from featdojo.contest.roster import Contestant
-from featdojo.contest.submissions import Record
-from featdojo.evaluator.submission import Submission, parse_submission
+from featdojo.contest.folder import Classroom, Round
+from featdojo.contest.notices import because, note_correction
+from featdojo.contest.roster import Person
+from featdojo.contest.submissions import Packed, Record
+from featdojo.evaluator.submission import parse_submission
 from featdojo.leaderboard.entries import Entry
 from featdojo.leaderboard.lookalikes import did_you_mean_name
+from featdojo.tasks import Limits
 from featdojo.text import name_key, one_line
 
 SUFFIXES = (".py", ".ipynb", ".py.txt")
+MAX_WAITING = 3  # of one pupil, in all rounds
+MAX_FREE = 500  # uploads of one pupil to one task that cost no attempt
+FREE = "That cost no attempt."
 
 
 @dataclass(frozen=True)
@@ -27,134 +30,132 @@ class Receipt:
     repeated: bool  # the same code was in already, so this cost nothing
 
 
-def max_file_bytes(contest: Contest) -> int:
-    limits = [frozen.task.limits for frozen in contest.tasks.values()]
-    return max(max(each.notebook_mib << 20, each.code_kib << 10) for each in limits)
+def max_file_bytes(classroom: Classroom) -> int:
+    limits = [f.task.limits for r in classroom.rounds.values() for f in r.tasks.values()]
+    return max(max(each.notebook_mib << 20, each.code_kib << 10) for each in [*limits, Limits()])
 
 
-def open_task(contest: Contest, name: str) -> FrozenTask:
-    """For contestants. Before the start they do not even learn which names exist."""
-    require_start(contest)
-    return contest.task(name)
+def attempts_left(round_: Round, own: Iterable[Record]) -> int:
+    """`own` are a pupil's submissions to one task. One that waits holds an attempt."""
+    used = sum(not record.refunded for record in own)
+    return max(0, round_.settings.submissions_per_task - used)
 
 
-def require_start(contest: Contest) -> None:
-    if not contest.started:
-        raise Refused(_too_early(contest))
-
-
-def _too_early(contest: Contest) -> str:
-    return f"The contest has not started. It starts at {shown(contest.settings.start)}."
-
-
-def why_closed(contest: Contest, contestant: Contestant, at: float) -> str:
-    """Why this contestant cannot submit or pick at this time; empty if they can."""
-    settings, deadline = contest.settings, roster.deadline(contest, contestant)
-    if contestant.disqualified:
-        return "You are disqualified. Please talk to your coach."
-    if at < settings.start.timestamp():
-        return _too_early(contest)
-    if at >= deadline:
-        return f"The contest ended at {settings.shown(deadline)}."
-    return "The contest is over: its final board is published." if contest.published else ""
-
-
-def attempts_left(contest: Contest, contestant: Contestant, task: str) -> int:
-    query = "SELECT count(*) FROM submissions WHERE contestant = ? AND task = ? AND NOT refunded"
-    used: int = contest.db.value(query, contestant.id, task)
-    return max(0, contest.settings.submissions_per_task - used)
-
-
-def submit(
-    contest: Contest,
-    contestant: Contestant,
-    task_name: str,
-    filename: str,
-    content: bytes,
-    entry: str,
-    received: float,
-) -> Receipt:
-    """When this returns, the submission is on disk. A refusal costs no attempt."""
-    task = open_task(contest, task_name).task
+def prepare(
+    round_: Round, person: Person, task_name: str, filename: str, content: bytes, entry: str
+) -> Packed:
+    """Read and check an upload, for `submit`."""
+    participations.require_tasks(round_, person)
+    task = round_.task(task_name).task
     filename = one_line(PureWindowsPath(filename).name)[-100:]
     if not filename.lower().endswith(SUFFIXES):
-        raise BadUpload(f'Send a .py file or a notebook (.ipynb), not "{filename}".')
+        raise BadUpload(f'Send a .py file or a notebook (.ipynb), not "{filename}". {FREE}')
     if not entry.isidentifier() or len(entry) > 100:
-        raise Refused(f'"{entry[:100]}" is not the name of a function.')
+        raise Refused(f'"{entry[:100]}" is not the name of a function. {FREE}')
     submission = parse_submission(filename, content, task.limits, entry)
     if submission.problem or not submission.code.strip():
-        raise BadUpload(f"{filename}: {submission.problem or 'it is empty.'}")
-    with contest.db.writing():
+        raise BadUpload(f"{filename}: {submission.problem or 'it is empty.'} {FREE}")
+    return Packed.of(task.name, submission, content)
+
+
+def submit(round_: Round, person: Person, packed: Packed, received: float) -> Receipt:
+    """When this returns, the submission is on disk. A refusal costs no attempt."""
+    classroom = round_.classroom
+    with round_.db.writing():
+        found = participations.status(round_, person, received)
         # First, so that a retry after the last attempt or the deadline still finds its receipt.
-        if earlier := _same_code(contest, contestant, task.name, submission):
+        if earlier := _same_code(round_, person, packed, found.is_practising):
             return Receipt(earlier, repeated=True)
-        if reason := why_closed(contest, roster.by_id(contest, contestant.id), received):
-            raise Refused(reason)
-        if not attempts_left(contest, contestant, task.name):
-            quota = contest.settings.submissions_per_task
-            raise Refused(f"You have used all {quota} submissions for {task.name}.")
-        number = submissions.store(
-            contest, task.name, submission, content, received, contestant=contestant.id
+        if not found.can_submit:
+            raise Refused(f"{participations.why_not(round_, found)} Your file was not entered.")
+        _require_room(round_, person, packed.task, found.is_practising)
+        participations.note_opening(round_, person)
+        number, _ = submissions.store(
+            classroom, round_.id, packed, received, person, practice=found.is_practising
         )
+        if found.is_practising:
+            set_free(classroom, number)
+        else:
+            round_.touch()
     return Receipt(number, repeated=False)
 
 
-def _same_code(contest: Contest, contestant: Contestant, task: str, submission: Submission) -> int:
+def _require_room(round_: Round, person: Person, task: str, is_practice: bool) -> None:
+    own = submissions.listing(round_.classroom, person, round_, task)
+    if not (is_practice or attempts_left(round_, own)):
+        raise Refused(
+            f"You have used all {round_.settings.submissions_per_task} submissions for {task}."
+        )
+    if sum(record.refunded for record in own) >= MAX_FREE:
+        raise Refused(f"You have sent {MAX_FREE} files for {task} at no cost, which is the limit.")
+    if len(_own_jobs(round_.classroom, person)) >= MAX_WAITING:
+        raise Refused(
+            f"You have {MAX_WAITING} submissions waiting. Send this one again when one of them is "
+            f"judged, or withdraw one on its page. {FREE}"
+        )
+
+
+def _own_jobs(classroom: Classroom, person: Person) -> list[queue.Queued]:
+    return [job for job in queue.waiting(classroom) if job.person == person.id and not job.preview]
+
+
+def _same_code(round_: Round, person: Person, packed: Packed, is_practice: bool = False) -> int:
     """An earlier submission of this code, or 0. One that was refunded may be sent again."""
-    query = (
-        "SELECT id FROM submissions WHERE contestant = ? AND task = ? AND digest = ? "
-        "AND NOT refunded"
+    number = round_.db.value(
+        "SELECT s.id FROM submissions s JOIN judgements j ON j.submission = s.id AND NOT preview "
+        "WHERE person = ? AND round = ? AND task = ? AND digest = ? "
+        "AND (NOT refunded OR ? AND practice AND coalesce(verdict, 'ok') = 'ok')",
+        *(person.id, round_.id, packed.task, packed.digest, is_practice),
     )
-    return int(contest.db.value(query, contestant.id, task, submission.digest) or 0)
+    return int(number or 0)
 
 
-def pick(contest: Contest, contestant: Contestant, number: int, chosen: bool, at: float) -> None:
-    """Choose the submission that counts on the final board, or take the choice back."""
-    with contest.db.writing():
-        record = submissions.find(contest, number, contestant)
-        if reason := why_closed(contest, contestant, at):
-            raise Refused(reason)
-        _set_pick(contest, record, chosen)
+def set_free(classroom: Classroom, number: int) -> None:
+    classroom.db.change("UPDATE submissions SET refunded = 1 WHERE id = ?", number)
 
 
-def pick_for(contest: Contest, number: int, chosen: bool, reason: str = "") -> str:
-    """The coach picks in the owner's place, whatever the clock says."""
-    with contest.db.writing():
-        record = submissions.find(contest, number)
-        if record.contestant is None:
-            raise Refused(f"Submission {number} is one of the task's own solutions.")
-        if record.picked == chosen:
-            raise Refused(f"Submission {number} is {'already' if chosen else 'not'} the pick.")
-        _set_pick(contest, record, chosen)
-        deed = f"submission {number} of {record.name} for {record.task}.{because(reason)}"
-        done = audit(contest, f"{'Picked' if chosen else 'Unpicked'} {deed}")
-        return done + note_correction(contest)
-
-
-def _set_pick(contest: Contest, record: Record, chosen: bool) -> None:
-    if chosen and record.verdict not in (None, "ok"):
-        raise Refused(f"Submission {record.id} has no score, so it cannot be a final entry.")
-    contest.db.rows(
-        "UPDATE submissions SET picked = (id = ? AND ?) WHERE contestant = ? AND task = ? "
-        "AND (? OR id = ?)",
-        *(record.id, chosen, record.contestant, record.task, chosen, record.id),
-    )
-
-
-def refund(contest: Contest, record: Record, reason: str = "") -> str:
+def refund(classroom: Classroom, number: int, reason: str = "") -> str:
     """Give the attempt back. The submission and its score stay."""
-    if record.refunded:
-        raise Refused(f"Submission {record.id} is already refunded.")
-    if record.contestant is None:
-        raise Refused(f"Submission {record.id} has cost no attempt.")
-    with contest.db.writing():
-        contest.db.rows("UPDATE submissions SET refunded = 1 WHERE id = ?", record.id)
-        done = audit(contest, f"Refunded submission {record.id} of {record.name}.{because(reason)}")
-        return done + note_correction(contest)  # the board counts submissions
+    with classroom.db.writing():
+        record = submissions.find(classroom, number)
+        if record.refunded or record.person is None:
+            raise Refused(f"Submission {number} is already refunded, or has cost no attempt.")
+        set_free(classroom, number)
+        round_ = classroom.round_by_id(record.round)
+        done = round_.audit(f"Refunded submission {number} of {record.name}.{because(reason)}")
+        return done + note_correction(round_)  # the board counts submissions
+
+
+def cancel(classroom: Classroom, numbers: Iterable[int]) -> str:
+    """The coach stops all of these jobs, or none. They cost no attempt."""
+    with classroom.db.writing():
+        jobs = {job.submission: job for job in queue.waiting(classroom) if not job.preview}
+        done = []
+        for record in (submissions.find(classroom, number) for number in dict.fromkeys(numbers)):
+            if record.id not in jobs:
+                raise Refused(f"Submission {record.id} is not in the queue. Nothing was cancelled.")
+            queue.cancel(classroom, jobs[record.id], "Your coach stopped it.")
+            deed = f"Cancelled submission {record.id} of {record.name}. {FREE}"
+            done.append(classroom.round_by_id(record.round).audit(deed))
+    return "\n".join(done)
+
+
+def withdraw(classroom: Classroom, person: Person, number: int) -> str:
+    """A pupil takes a job out of the queue. One that runs may have seen the test split."""
+    with classroom.db.writing():
+        record = submissions.find(classroom, number, person)
+        jobs = [job for job in _own_jobs(classroom, person) if job.submission == record.id]
+        if not jobs or number in classroom.running:
+            raise Refused(f"The judge has taken up submission {number} already.")
+        round_ = classroom.round_by_id(record.round)
+        if not (found := participations.status(round_, person)).can_submit:
+            raise Refused(participations.why_not(round_, found))
+        queue.cancel(classroom, jobs[0], "You withdrew it.")
+    return f"Submission {number} is withdrawn. {FREE}"
 
 
 def add_collected(
-    contest: Contest,
+    round_: Round,
     task: str,
     entries: Sequence[Entry],
     at: float | None = None,
@@ -165,6 +166,7 @@ def add_collected(
 
     Returns the receipts and, with `join`, the codes of those who were not on the roster.
     """
+    classroom = round_.classroom
     entries = [replace(entry, name=roster.tidy_name(entry.name)) for entry in entries]
     given = [entry.name for entry in entries]
     keys = Counter(name_key(name) for name in given)
@@ -173,33 +175,30 @@ def add_collected(
             f"These may be one person or several: {', '.join(alike)}. Nothing was entered. "
             "Rename the files, or add them one by one with --name."
         )
-    with contest.db.writing():
-        names = [contestant.name for contestant in roster.everyone(contest)]
+    files = {entry.name: Packed.of(task, entry.submission, entry.content) for entry in entries}
+    with round_.db.writing():
+        names = [person.name for person in roster.everyone(classroom)]
         known = set(map(name_key, names))
         strangers = [name for name in given if name_key(name) not in known]
         if strangers and not join:
             lines = [f'Nobody is named "{n}".{did_you_mean_name(n, names)}' for n in strangers]
             advice = "Nothing was entered. Rename the files, or add --join to add these names."
             raise Refused("\n".join([*lines, advice]))
-        codes = roster.join(contest, strangers) if strangers else {}
-        owners = {name_key(c.name): c for c in roster.everyone(contest)}
-        receipts = {
-            entry.name: _add(contest, owners[name_key(entry.name)], task, entry, at)
-            for entry in entries
-        }
+        codes = roster.join(classroom, strangers) if strangers else {}
+        owners = {name_key(person.name): person for person in roster.everyone(classroom)}
+        receipts = {n: _add(round_, owners[name_key(n)], file, at) for n, file in files.items()}
         if not all(receipt.repeated for receipt in receipts.values()):
-            note_correction(contest)
+            note_correction(round_)
     return receipts, codes
 
 
-def _add(contest: Contest, owner: Contestant, task: str, entry: Entry, at: float | None) -> Receipt:
-    submission = entry.submission
-    if earlier := _same_code(contest, owner, task, submission):
+def _add(round_: Round, owner: Person, packed: Packed, at: float | None) -> Receipt:
+    if earlier := _same_code(round_, owner, packed):
         return Receipt(earlier, repeated=True)
-    received = min(time.time(), roster.deadline(contest, owner)) if at is None else at
-    number = submissions.store(
-        contest, task, submission, entry.content, received, contestant=owner.id
-    )
-    when = contest.settings.shown(received)
-    audit(contest, f"Entered {submission.filename} for {owner.name} as {number}, received {when}.")
+    found = participations.status(round_, owner)
+    received = min(time.time(), found.deadline) if at is None else at
+    participations.note_opening(round_, owner)
+    number, _ = submissions.store(round_.classroom, round_.id, packed, received, owner)
+    when = round_.settings.shown(received)
+    round_.audit(f"Entered {packed.filename} for {owner.name} as {number}, received {when}.")
     return Receipt(number, repeated=False)

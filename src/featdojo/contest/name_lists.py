@@ -46,6 +46,7 @@ def _names(rows: list[list[str]]) -> list[str]:
     rows = [cells for row in rows if any(cells := [cell.strip() for cell in row])]
     for at, row in enumerate(rows[:5]):
         if columns := _name_columns(row):
+            _require_title(rows[:at], row)
             rows = [[" ".join(r[c] for c in columns if c < len(r)).strip()] for r in rows[at + 1 :]]
             break
     filled = [cells for row in rows if (cells := list(filter(None, row)))]
@@ -55,6 +56,16 @@ def _names(rows: list[list[str]]) -> list[str]:
             'heading "Name" above the names.'
         )
     return [cells[0] for cells in filled]
+
+
+def _require_title(above: list[list[str]], heading: list[str]) -> None:
+    """In a single column, only one line above the word "name" is surely no name itself."""
+    (word, *others), sure = filter(None, heading), len(above) == 1
+    if above and not others and not (sure and "name" in word.casefold()):
+        raise Refused(
+            f'"{word}" looks like a heading, but the lines above it may be names. Delete either '
+            'them or that line. If it is a name, start the list with the heading "Name".'
+        )
 
 
 def _name_columns(row: list[str]) -> list[int]:

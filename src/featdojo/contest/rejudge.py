@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from featdojo.contest import boards, submissions
 from featdojo.contest.errors import Refused
-from featdojo.contest.folder import Contest
-from featdojo.contest.notices import audit, note_correction
+from featdojo.contest.folder import Classroom, Round
+from featdojo.contest.notices import note_correction
 from featdojo.contest.submissions import Record
 from featdojo.evaluator.verdict import Verdict
 from featdojo.leaderboard.standings import BASELINE, REFERENCE
@@ -18,6 +18,7 @@ from featdojo.text import score_text
 
 @dataclass(frozen=True)
 class Preview:
+    round: Round
     total: int
     waiting: int
     changes: list[tuple[Record, Record]]  # before and after
@@ -26,41 +27,49 @@ class Preview:
 
 
 def begin(
-    contest: Contest, task: str | None = None, ids: Sequence[int] = (), *, failed: bool = False
+    round_: Round, task: str | None = None, ids: Sequence[int] = (), *, failed: bool = False
 ) -> int:
     """Queue these submissions again, in place of any earlier preview. Returns how many."""
-    with contest.db.writing():
-        named = [submissions.find(contest, number) for number in set(ids)]
-        tasks = [contest.task(task).task.name] if task else contest.tasks
+    classroom = round_.classroom
+    with round_.db.writing():
+        named = [submissions.find(classroom, number) for number in set(ids)]
+        if any(record.round != round_.id for record in named):
+            raise Refused(f"A rejudge is of one round, and not all of these are of {round_.name}.")
+        tasks = [round_.task(task).task.name] if task else round_.tasks
+        usual = (r for r in submissions.of_round(round_) if r.verdict != Verdict.CANCELLED)
         records = [
             r
-            for r in named or submissions.select(contest)
+            for r in named or usual
             if r.task in tasks and r.verdict and not (failed and Verdict(r.verdict).is_repeatable)
         ]
         if not records:
             raise Refused("No judged submission matches.")
-        discard(contest)
+        discard(classroom)
         for record in records:
-            contest.db.rows("INSERT INTO judgements (submission, preview) VALUES (?, 1)", record.id)
+            round_.db.change(
+                "INSERT INTO judgements (submission, preview) VALUES (?, 1)", record.id
+            )
     return len(records)
 
 
-def preview(contest: Contest) -> Preview | None:
-    with contest.db.reading():
-        if not (again := submissions.select(contest, preview=True)):
+def preview(classroom: Classroom) -> Preview | None:
+    where = "s.id IN (SELECT submission FROM judgements WHERE preview = 1)"
+    with classroom.db.reading():
+        if not (again := submissions.select(classroom, where, preview=True)):
             return None
-        before = {record.id: record for record in submissions.select(contest)}
+        round_ = classroom.round_by_id(again[0].round)
+        before = {r.id: r for r in submissions.select(classroom, "s.round = ?", round_.id)}
         judged = {record.id: record for record in again if record.verdict}
         changes = [(before[n], r) for n, r in judged.items() if _figures(r) != _figures(before[n])]
         obstacle, ranks = _obstacle(again), []
-        if changes and not obstacle:
-            old, new = _final_ranks(contest, before), _final_ranks(contest, before | judged)
+        if changes and not (obstacle or round_.settings.is_practice):
+            old, new = _final_ranks(round_, before), _final_ranks(round_, before | judged)
             ranks = [(name, old[name], rank) for name, rank in new.items() if rank != old[name]]
-    return Preview(len(again), len(again) - len(judged), changes, ranks, obstacle)
+    return Preview(round_, len(again), len(again) - len(judged), changes, ranks, obstacle)
 
 
-def _final_ranks(contest: Contest, records: dict[int, Record]) -> dict[str, int | None]:
-    board = boards.final_board(contest, list(records.values()))
+def _final_ranks(round_: Round, records: dict[int, Record]) -> dict[str, int | None]:
+    board = boards.final_board(round_, [r for r in records.values() if not r.practice])
     return {line.name: line.rank for line in board.entries}
 
 
@@ -74,27 +83,30 @@ def _obstacle(again: list[Record]) -> str:
     for record in again:
         if record.verdict == Verdict.JUDGE_ERROR:
             return f"The judge failed on submission {record.id}. Rejudge once more."
-        is_landmark = not record.contestant and record.name in (BASELINE, REFERENCE)
+        is_landmark = not record.person and record.name in (BASELINE, REFERENCE)
         if is_landmark and record.verdict != Verdict.OK:
             return f"The {record.name} of {record.task} would fail ({record.label})."
     return ""
 
 
-def apply(contest: Contest) -> str:
-    with contest.db.writing():
-        if not (found := preview(contest)):
+def apply(classroom: Classroom) -> str:
+    with classroom.db.writing():
+        if not (found := preview(classroom)):
             raise Refused("There is no rejudge to apply. Preview one first.")
         if found.obstacle:
             raise Refused(f"This rejudge cannot be applied. {found.obstacle}")
-        contest.db.rows(
+        round_ = found.round
+        classroom.db.change(
             "DELETE FROM judgements WHERE preview = 0 "
             "AND submission IN (SELECT submission FROM judgements WHERE preview = 1)"
         )
-        contest.db.rows("UPDATE judgements SET preview = 0 WHERE preview = 1")
+        classroom.db.change("UPDATE judgements SET preview = 0 WHERE preview = 1")
         for old, new in found.changes:
-            audit(contest, f"Submission {old.id} of {old.name}: {outcome(old)} → {outcome(new)}.")
-        done = audit(contest, f"Rejudged {found.total:,}; {len(found.changes):,} changed.")
-        return done + (note_correction(contest) if found.changes else "")
+            round_.audit(f"Submission {old.id} of {old.name}: {outcome(old)} → {outcome(new)}.")
+        round_.touch()
+        done = round_.audit(f"Rejudged {found.total:,}; {len(found.changes):,} changed.")
+        changes_board = any(not old.practice for old, _ in found.changes)
+        return done + (note_correction(round_) if changes_board else "")
 
 
 def outcome(record: Record) -> str:
@@ -104,6 +116,5 @@ def outcome(record: Record) -> str:
     return f"public {public}, private {private}"
 
 
-def discard(contest: Contest) -> None:
-    with contest.db.writing():
-        contest.db.rows("DELETE FROM judgements WHERE preview = 1")
+def discard(classroom: Classroom) -> None:
+    classroom.db.change("DELETE FROM judgements WHERE preview = 1")

@@ -1,87 +1,101 @@
-"""Who takes part: names, access codes, extra time and disqualification."""
+"""Who is in the class: names and access codes. Their part in a round is in `participations.py`."""
 
 import hmac
 import re
 import secrets
+import time
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import Literal
 
-from msgspec.structs import replace
-
-from featdojo.contest.clock import shown_duration
 from featdojo.contest.errors import NotFound, Refused
-from featdojo.contest.folder import Contest
-from featdojo.contest.notices import announce, audit, because, note_correction
-from featdojo.contest.settings import read_settings, write_settings
+from featdojo.contest.folder import Classroom
+from featdojo.contest.notices import note_correction
 from featdojo.leaderboard.lookalikes import did_you_mean_name
 from featdojo.text import name_key, one_line
 
 ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"  # nothing that looks like something else on paper
 CODE_LENGTH = 12  # 59 bits
 MAX_NAME = 80
-MAX_CONTESTANTS = 5000
+MAX_PEOPLE = 5000
 COACH: Literal["coach"] = "coach"
 
 
 @dataclass(frozen=True)
-class Contestant:
+class Person:
     id: int
     name: str
-    code_hash: str
-    extra_seconds: float
-    disqualified: bool
+    code_hash: str | None
+    joined: float
+
+    @property
+    def has_left(self) -> bool:
+        return self.code_hash is None
 
 
-def everyone(contest: Contest) -> list[Contestant]:
-    return [Contestant(*row) for row in contest.db.rows("SELECT * FROM contestants ORDER BY id")]
+def everyone(classroom: Classroom) -> list[Person]:
+    """With those who have left but whose results stay."""
+    return [Person(*row) for row in classroom.db.rows("SELECT * FROM people ORDER BY id")]
 
 
-def by_id(contest: Contest, number: int) -> Contestant:
-    if not (rows := contest.db.rows("SELECT * FROM contestants WHERE id = ?", number)):
-        raise NotFound("There is no such contestant.")
-    return Contestant(*rows[0])
+def by_id(classroom: Classroom, number: int) -> Person:
+    if not (rows := classroom.db.rows("SELECT * FROM people WHERE id = ?", number)):
+        raise NotFound("There is no such pupil.")
+    return Person(*rows[0])
 
 
-def by_name(contest: Contest, name: str) -> Contestant:
-    known = {name_key(contestant.name): contestant for contestant in everyone(contest)}
+def by_name(classroom: Classroom, name: str) -> Person:
+    known = {name_key(person.name): person for person in everyone(classroom)}
     if found := known.get(name_key(tidy_name(name))):
         return found
-    close = did_you_mean_name(name, [contestant.name for contestant in known.values()])
+    close = did_you_mean_name(name, [person.name for person in known.values()])
     raise NotFound(f'Nobody is named "{name}".{close}')
 
 
-def deadline(contest: Contest, contestant: Contestant) -> float:
-    return contest.settings.end.timestamp() + contestant.extra_seconds
-
-
-def join(contest: Contest, names: Iterable[str]) -> dict[str, str]:
+def join(classroom: Classroom, names: Iterable[str]) -> dict[str, str]:
     """Add all of these, or none. Only a hash of each code is kept, so this is the time to print."""
     codes = {}
-    with contest.db.writing():
-        taken = {name_key(contestant.name) for contestant in everyone(contest)}
+    with classroom.db.writing():
+        taken = {name_key(person.name) for person in everyone(classroom)}
         for typed in names:
             name = _free_name(typed, taken)
             taken.add(name_key(name))
-            if len(taken) > MAX_CONTESTANTS:
-                raise Refused(f"A contest has at most {MAX_CONTESTANTS:,} contestants.")
+            if len(taken) > MAX_PEOPLE:
+                raise Refused(f"A class has at most {MAX_PEOPLE:,} pupils.")
             codes[name] = _new_code()
-            query = "INSERT INTO contestants (name, code_hash) VALUES (?, ?)"
-            contest.db.rows(query, name, code_hash(contest, codes[name]))
+            values = name, code_hash(classroom, codes[name]), time.time()
+            classroom.db.change("INSERT INTO people VALUES (NULL, ?, ?, ?)", *values)
         if not codes:
             raise Refused("Give at least one name.")
-        audit(contest, f"Added {', '.join(codes)}.")
+        _changed(classroom, f"Added {', '.join(codes)}.", "published IS NULL")
     return codes
 
 
-def rename(contest: Contest, contestant: Contestant, typed: str) -> str:
-    with contest.db.writing():
-        taken = {name_key(other.name) for other in everyone(contest) if other.id != contestant.id}
+def rename(classroom: Classroom, person: Person, typed: str) -> str:
+    with classroom.db.writing():
+        taken = {name_key(other.name) for other in everyone(classroom) if other.id != person.id}
         name = _free_name(typed, taken)
-        done = _change(contest, contestant, "name", name, f"is now called {name}.")
-        return done + (note_correction(contest) if name != contestant.name else "")
+        classroom.db.change("UPDATE people SET name = ? WHERE id = ?", name, person.id)
+        done = _changed(classroom, f"{person.name} is now called {name}.")
+        listed = (r for r in classroom.rounds.values() if (r.published or 0) > person.joined)
+        return done + max((note_correction(r) for r in listed if name != person.name), default="")
+
+
+def remove(classroom: Classroom, person: Person) -> str:
+    """Whoever has handed something in stays on those rounds' boards, and a new code readmits."""
+    with classroom.db.writing():
+        if classroom.db.value("SELECT 1 FROM submissions WHERE person = ?", person.id):
+            classroom.db.change("UPDATE people SET code_hash = NULL WHERE id = ?", person.id)
+            return _changed(classroom, f"{person.name} has left the class. Their results stay.")
+        classroom.db.change("DELETE FROM people WHERE id = ?", person.id)
+        return _changed(classroom, f"Removed {person.name}.")
+
+
+def _changed(classroom: Classroom, deed: str, rounds: str = "1") -> str:
+    """`rounds` selects those whose boards may show it."""
+    classroom.db.change(f"UPDATE rounds SET revision = revision + 1 WHERE {rounds}")
+    return classroom.audit(deed)
 
 
 def tidy_name(typed: str) -> str:
@@ -101,18 +115,26 @@ def _free_name(typed: str, taken: set[str]) -> str:
     return name
 
 
-def new_code(contest: Contest, contestant: Contestant) -> str:
-    """The old code stops working, and whoever used it is signed out."""
-    code = _new_code()
-    _change(contest, contestant, "code_hash", code_hash(contest, code), "got a new code.")
-    return code
+def new_codes(classroom: Classroom, people: Sequence[Person] = ()) -> dict[str, str]:
+    """By default for the whole class. The old codes stop working, which signs their users out."""
+    codes = {}
+    with classroom.db.writing():
+        for person in people or [p for p in everyone(classroom) if not p.has_left]:
+            codes[person.name] = _new_code()
+            hashed = code_hash(classroom, codes[person.name])
+            classroom.db.change("UPDATE people SET code_hash = ? WHERE id = ?", hashed, person.id)
+        if not codes:
+            raise Refused("Nobody is on the roster.")
+        readmits = any(person.has_left for person in people)
+        _changed(classroom, f"{', '.join(codes)} got a new code.", str(int(readmits)))
+    return codes
 
 
-def new_coach_code(contest: Contest) -> str:
+def new_coach_code(classroom: Classroom) -> str:
     code = _new_code()
-    with contest.db.writing():
-        contest.db.rows("UPDATE contest SET coach_code_hash = ?", code_hash(contest, code))
-        audit(contest, "The coach got a new code.")
+    with classroom.db.writing():
+        classroom.db.change("UPDATE class SET coach_code_hash = ?", code_hash(classroom, code))
+        classroom.audit("The coach got a new code.")
     return code
 
 
@@ -121,56 +143,16 @@ def _new_code() -> str:
     return "-".join(re.findall("....", letters))
 
 
-def code_hash(contest: Contest, code: str) -> str:
+def code_hash(classroom: Classroom, code: str) -> str:
     """Codes are random and long, so a quick hash is enough. Case and dashes do not count."""
-    return contest.keyed_hash("code", re.sub(r"[\W_]", "", code.casefold()))
+    return classroom.keyed_hash("code", re.sub(r"[\W_]", "", code.casefold()))
 
 
-def identify(contest: Contest, hashed: str) -> Contestant | Literal["coach"] | None:
-    if rows := contest.db.rows("SELECT * FROM contestants WHERE code_hash = ?", hashed):
-        return Contestant(*rows[0])
-    coach = contest.db.value("SELECT coach_code_hash FROM contest")
-    return COACH if hmac.compare_digest(hashed, coach) else None
+def coach_code_hash(classroom: Classroom) -> str:
+    return str(classroom.db.value("SELECT coach_code_hash FROM class"))
 
 
-def give_extra_time(contest: Contest, contestant: Contestant, extra: timedelta) -> str:
-    """`extra` is the whole allowance past the common end, and replaces any earlier one."""
-    _require_unpublished(contest)
-    seconds = extra.total_seconds()
-    until = contest.settings.shown(contest.settings.end.timestamp() + seconds)
-    deed = f"has {shown_duration(seconds)} of extra time, until {until}."
-    return _change(contest, contestant, "extra_seconds", seconds, deed)
-
-
-def extend_for_all(contest: Contest, extra: timedelta) -> str:
-    """Move the common end. Personal extra time comes on top of it, and the freeze stays."""
-    with contest.db.writing():
-        _require_unpublished(contest)
-        if not extra:
-            raise Refused("That adds no time. To end earlier, edit `end` in contest.toml.")
-        settings = read_settings(contest.folder)  # with any edits since the contest was opened
-        end = settings.end + extra
-        until = settings.shown(end.timestamp())
-        news = f"Everyone has {shown_duration(extra.total_seconds())} more: the end is now {until}."
-        announce(contest, news)
-        write_settings(contest.folder, replace(settings, end=end))
-    contest.reread_end()
-    return news
-
-
-def _require_unpublished(contest: Contest) -> None:
-    if contest.published:
-        raise Refused("The final board is published, so nobody can submit any more.")
-
-
-def disqualify(contest: Contest, contestant: Contestant, out: bool, reason: str = "") -> str:
-    deed = ("is disqualified." if out else "is reinstated.") + because(reason)
-    with contest.db.writing():
-        done = _change(contest, contestant, "disqualified", out, deed)
-        return done + (note_correction(contest) if out != contestant.disqualified else "")
-
-
-def _change(contest: Contest, contestant: Contestant, column: str, value: object, deed: str) -> str:
-    with contest.db.writing():
-        contest.db.rows(f"UPDATE contestants SET {column} = ? WHERE id = ?", value, contestant.id)
-        return audit(contest, f"{contestant.name} {deed}")
+def identify(classroom: Classroom, hashed: str) -> Person | Literal["coach"] | None:
+    if rows := classroom.db.rows("SELECT * FROM people WHERE code_hash = ?", hashed):
+        return Person(*rows[0])
+    return COACH if hmac.compare_digest(hashed, coach_code_hash(classroom)) else None

@@ -1,9 +1,8 @@
-"""`contest.toml`: what the coach decides before the start."""
+"""A round's settings, as its `contest.toml` holds them."""
 
 import tomllib
-from datetime import datetime
-from pathlib import Path
-from typing import Annotated
+from datetime import datetime, timedelta, tzinfo
+from typing import Annotated, Any, Literal
 
 import msgspec
 import tomli_w
@@ -11,50 +10,113 @@ from msgspec import Meta, Struct
 
 from featdojo.contest import clock
 from featdojo.errors import FeatdojoError, did_you_mean
-from featdojo.home import write_atomically
 
-FORMAT = 2  # the folder of format 1 has no samples of the judge's own, and no groups
+FORMAT = 3  # up to 2 a folder held one round; in 1 its tasks had no groups or judge's own sample
 FILE = "contest.toml"
 Moment = Annotated[datetime, Meta(tz=True)]
+Kind = Literal["contest", "homework", "practice"]
 
 
 class Settings(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
-    title: str
+    title: Annotated[str, Meta(max_length=1000)]
+    kind: Kind = "contest"
     tasks: Annotated[tuple[str, ...], Meta(min_length=1)]
     start: Moment
     end: Moment
     freeze: Moment | None = None  # the live board counts only what was received before this
-    submissions_per_task: Annotated[int, Meta(ge=1)] = 60
+    personal_minutes: Annotated[float, Meta(gt=0, le=1e7)] | None = None  # from one's own start
+    submissions_per_task: Annotated[int, Meta(ge=1, le=100_000)] = 60
+    weight: Annotated[float, Meta(ge=0, le=1000)] = 1.0  # in the season table
+    make_ups: bool = False  # whoever missed it may take it later, and sees nothing of it till then
+    timezone: str | None = None  # in which times are shown. Default: the start's offset
 
     def __post_init__(self) -> None:
-        for moment in (self.start, self.end):
+        for moment in filter(None, (self.start, self.end, self.freeze)):
             clock.check_moment(moment)
         if self.end <= self.start:
-            raise FeatdojoError("The contest must end after it starts.")
-        if self.freeze and not self.start <= self.freeze <= self.end:
-            raise FeatdojoError("The freeze must lie between the contest's start and its end.")
+            raise FeatdojoError("The round must end after it starts.")
+        if self.freeze and self.freeze < self.start:
+            raise FeatdojoError("The freeze must not lie before the round's start.")
+        if self.timezone:
+            clock.find_zone(self.timezone)
+
+    @property
+    def is_practice(self) -> bool:
+        return self.kind == "practice"
+
+    @property
+    def seconds(self) -> float:
+        """How long a pupil has."""
+        whole = (self.end - self.start).total_seconds()
+        return min(whole, 60 * self.personal_minutes) if self.personal_minutes else whole
+
+    @property
+    def zone(self) -> tzinfo | None:
+        return clock.find_zone(self.timezone) if self.timezone else self.start.tzinfo
+
+    def moment(self, timestamp: float) -> datetime:
+        """In the round's own zone, with a fixed offset."""
+        return datetime.fromisoformat(datetime.fromtimestamp(timestamp, self.zone).isoformat())
 
     def shown(self, timestamp: float) -> str:
-        """A time in the contest's own zone."""
-        return clock.shown(datetime.fromtimestamp(timestamp, self.start.tzinfo))
+        return clock.shown(self.moment(timestamp))
+
+    def spoken(self, timestamp: float) -> str:
+        return clock.spoken(self.moment(timestamp))
+
+    def changed(self, **changes: Any) -> "Settings":
+        return checked(msgspec.structs.asdict(self) | changes)
+
+    def as_toml(self) -> str:
+        table = msgspec.structs.asdict(self)
+        return tomli_w.dumps({key: value for key, value in table.items() if value is not None})
 
 
-def write_settings(folder: Path, settings: Settings) -> None:
-    table = {key: v for key, v in msgspec.structs.asdict(settings).items() if v is not None}
-    write_atomically(folder / FILE, tomli_w.dumps(table).encode())  # a server may be reading it
-
-
-def read_settings(folder: Path) -> Settings:
-    path, keys = folder / FILE, Settings.__struct_fields__
-    if not path.is_file():
-        raise FeatdojoError(f"{folder} is not a contest. `featdojo contest init` makes one.")
+def checked(table: dict[str, Any]) -> Settings:
+    keys = Settings.__struct_fields__
+    if unknown := [key for key in table if key not in keys]:
+        raise FeatdojoError(f'unknown key "{unknown[0]}".{did_you_mean(unknown[0], keys)}')
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        if table.get("format") not in range(1, FORMAT + 1):
-            raise ValueError(f"it is not format 1 to {FORMAT}. Is it from a newer featdojo?")
-        if unknown := [key for key in table if key not in keys]:
-            raise ValueError(f'unknown key "{unknown[0]}".{did_you_mean(unknown[0], keys)}')
         return msgspec.convert(table, Settings)
-    except (ValueError, RecursionError, msgspec.ValidationError, FeatdojoError) as error:
-        raise FeatdojoError(f"{path}: {str(error).replace('`$.', '`')}") from error
+    except msgspec.ValidationError as error:
+        raise FeatdojoError(str(error).replace("`$.", "`") + ".") from error
+
+
+def parse_settings(text: str) -> Settings:
+    try:
+        table = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise FeatdojoError(f"{error}.") from error
+    if table.get("format") not in range(1, FORMAT + 1):
+        raise FeatdojoError(f"it is not format 1 to {FORMAT}. Is it from a newer featdojo?")
+    return checked(table)
+
+
+def typed_times(
+    kind: str,
+    zone: str | tzinfo | None,
+    start: str | None = None,
+    end: str | None = None,
+    duration: str | None = None,
+    freeze: str | None = None,
+    personal: str | None = None,
+) -> dict[str, Any]:
+    """The settings for times as a coach types them. Without a start, it is now."""
+    if (duration and end) or not (duration or end or kind == "practice"):
+        raise FeatdojoError("Give either a duration, such as 3h or 7d, or an end.")
+    if kind == "practice" and (freeze or personal):
+        raise FeatdojoError("Practice has no board to freeze, and no personal clock.")
+    now = datetime.now().astimezone(clock.find_zone(zone) if isinstance(zone, str) else zone)
+    begins = clock.parse_moment(start or now.isoformat(timespec="seconds"), zone)
+    length = clock.parse_duration(duration) if duration else clock.LONGEST
+    ends = clock.parse_moment(end, zone) if end else begins + length
+    own = clock.parse_duration(personal) if personal else None
+    if own is not None and not timedelta() < own <= ends - begins:
+        raise FeatdojoError("A personal clock must fit between the round's start and its end.")
+    return {
+        "start": begins,
+        "end": ends,
+        "freeze": ends - clock.parse_duration(freeze) if freeze else None,
+        "personal_minutes": own and own.total_seconds() / 60,
+    }

@@ -1,106 +1,210 @@
-"""All that a contestant is told about the contest and themselves, for the pages and for JSON.
+"""All that a pupil is told about the class and themselves, for the pages and for JSON.
 
 The pages get no `Record` or `Result`, which hold private scores and details of the test split.
 """
 
 import time
+from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
-from featdojo.contest import boards, intake, notices, queue, roster, submissions
-from featdojo.contest.folder import Contest
-from featdojo.contest.roster import Contestant
+from featdojo.contest import (
+    intake,
+    notices,
+    participations,
+    picks,
+    progress,
+    queue,
+    submissions,
+)
+from featdojo.contest.errors import NotFound, Refused
+from featdojo.contest.folder import Classroom, Round
+from featdojo.contest.notices import Notice
+from featdojo.contest.phases import Phase, Status
+from featdojo.contest.roster import Person
 from featdojo.contest.submissions import Record
+from featdojo.errors import did_you_mean
 from featdojo.evaluator.cache import versions
 
 Document = dict[str, Any]
+_URGENCY = {Phase.RUNNING: 0, Phase.READY: 1, Phase.PRACTICE: 3, Phase.UPCOMING: 4}  # else 2
 
 
-def overview(contest: Contest, me: Contestant) -> Document:
-    settings, now = contest.settings, time.time()
-    with contest.db.reading():
-        own = submissions.listing(contest, me)
+def by_urgency(statuses: Mapping[Round, Status]) -> list[Round]:
+    """What runs, by deadline; what waits for their start; the past; practice; the future."""
+
+    def key(round_: Round) -> tuple[int, float]:
+        own = statuses[round_]
+        urgency = _URGENCY.get(own.phase, 2)
+        return urgency, -own.start if urgency == 2 else own.deadline
+
+    return sorted(statuses, key=key)
+
+
+class Pupil:
+    """One pupil's sight of the class, at one moment."""
+
+    def __init__(self, classroom: Classroom, person: Person) -> None:
+        self.classroom, self.person = classroom, person
+        self.statuses = participations.in_all_rounds(classroom, person)
+
+    def round(self, name: str | None = None, task: str | None = None) -> Round:
+        """The one that is named, or else the most urgent, of those in which they see `task`."""
+        if name or len(self.statuses) < 2:
+            return self.classroom.round(name)
+        rounds = by_urgency(self.statuses)
+        if task is None:
+            return rounds[0]
+        seen = [round_ for round_ in rounds if self.statuses[round_].sees_tasks]
+        if not (having := [round_ for round_ in seen if round_.find_task(task)]):
+            close = did_you_mean(task, [name for round_ in seen for name in round_.tasks])
+            raise NotFound(f'No round that is open to you has a task "{task}".{close}')
+        if len(live := [r.name for r in having if self.statuses[r].phase is Phase.RUNNING]) > 1:
+            raise Refused(
+                f"{task} is in several rounds. Say which, with --round: {', '.join(live)}."
+            )
+        return having[0]
+
+    def news(self, about: Round | None = None) -> list[Notice]:
+        """Those to the class, and those of this round and of the rounds that are not over."""
+        rounds = {
+            round_.id: round_
+            for round_, own in self.statuses.items()
+            if round_ is about or own.phase in _URGENCY or (own.sees_tasks and not round_.published)
+        }
+
+        def shows(notice: Notice) -> bool:
+            if round_ := rounds.get(notice.round or 0):
+                return notices.shows(notice, round_, self.statuses[round_])
+            return not notice.round or bool(notice.person)
+
+        return list(filter(shows, notices.announcements(self.classroom, self.person.id)))
+
+    def overview(self, round_: Round | None) -> Document:
+        """The class and one of its rounds. A class without rounds has no times."""
+        when = round_.settings.shown if round_ else self.classroom.shown
+        empty: Document = {"title": self.classroom.title, "round": None, "start": None, "end": None}
+        empty |= {"closed": "There is no round yet.", "frozen": False, "published": False}
+        with self.classroom.db.reading():
+            return {
+                "name": self.person.name,
+                "now": when(time.time()),
+                **(self.summary(round_) if round_ else empty),
+                "max_file_bytes": intake.max_file_bytes(self.classroom),
+                "versions": versions(),
+                "announcements": [
+                    {"time": when(n.time), "text": n.text} for n in self.news(round_)
+                ],
+                "tasks": self.tasks(round_) if round_ else [],
+                "rounds": [self.summary(each) for each in by_urgency(self.statuses)],
+            }
+
+    def summary(self, round_: Round) -> Document:
+        settings, own = round_.settings, self.statuses[round_]
         return {
             "title": settings.title,
-            "name": me.name,
-            "now": settings.shown(now),
-            "start": settings.shown(settings.start.timestamp()),
-            "end": settings.shown(roster.deadline(contest, me)),
-            "closed": intake.why_closed(contest, me, now),
-            "frozen": contest.frozen,
-            "published": contest.published,
-            "max_file_bytes": intake.max_file_bytes(contest),
-            "versions": versions(),
-            "announcements": [
-                {"time": settings.shown(notice.time), "text": notice.text}
-                for notice in notices.announcements(contest)
-            ],
-            "tasks": [_task(contest, me, name, own) for name in contest.tasks if contest.started],
+            "round": round_.name,
+            "kind": settings.kind,
+            "phase": own.phase,
+            "start": settings.shown(own.start),
+            "end": settings.shown(own.deadline),
+            "closed": participations.why_not(round_, own),
+            "has_board": own.sees_board and not settings.is_practice,
+            "frozen": round_.frozen and own.sees_board,
+            "published": own.sees_results,
         }
 
+    def tasks(self, round_: Round) -> list[Document]:
+        return [self.task(round_, n) for n in round_.tasks if self.statuses[round_].sees_tasks]
 
-def _task(contest: Contest, me: Contestant, name: str, own: list[Record]) -> Document:
-    task, records = contest.tasks[name].task, [record for record in own if record.task == name]
-    best, final = (boards.counted(records, task.metric, final=final) for final in (False, True))
-    return {
-        "name": name,
-        "title": task.spec.title,
-        "metric": task.metric.label,
-        "higher_is_better": task.metric.higher_is_better,
-        "attempts_left": intake.attempts_left(contest, me, name),
-        "best": best and best.public_score,
-        "final_entry": final.id if final and final.public_score is not None else None,
-        "pick_warning": _pick_warning(contest, me, records, best) if best else "",
-        "submissions": [_summary(contest, record) for record in reversed(records)],
-    }
+    @cached_property
+    def _records(self) -> list[Record]:
+        return submissions.listing(self.classroom, self.person)
 
+    def _own(self, round_: Round, task: str) -> list[Record]:
+        return [r for r in self._records if r.round == round_.id and r.task == task]
 
-def _pick_warning(contest: Contest, me: Contestant, own: list[Record], upload: Record) -> str:
-    """Says so if an earlier pick keeps this better upload off the final board."""
-    metric = contest.task(upload.task).task.metric
-    pick = boards.counted(own, metric, final=True)
-    if not (pick and pick.picked and pick.id < upload.id) or contest.published:
-        return ""
-    if boards.counted([pick, upload], metric, final=False) is pick:
-        return ""
-    warning = (
-        f"Your pick (#{pick.id}, {metric.text(pick.public_score or 0)}) still counts for the final "
-        f"board, though #{upload.id} has a better public score."
-    )
-    if intake.why_closed(contest, me, time.time()):
-        return warning
-    return f"{warning} To change that, pick #{upload.id}."
-
-
-def _summary(contest: Contest, record: Record) -> Document:
-    summary = {
-        "id": record.id,
-        "task": record.task,
-        "filename": record.filename,
-        "received": contest.settings.shown(record.received),
-        "verdict": record.verdict,
-        "label": record.label,
-        "score": record.public_score,
-        "place": None if record.verdict else queue.place(contest, record.id),
-        "picked": bool(record.picked),
-        "refunded": bool(record.refunded),
-    }
-    return summary | ({"private_score": record.private_score} if contest.published else {})
-
-
-def submission(contest: Contest, me: Contestant, number: int) -> Document:
-    """As `score --json`, on the public rows. While it waits, `verdict` is None."""
-    intake.require_start(contest)
-    with contest.db.reading():
-        record = submissions.find(contest, number, me)
-        result = submissions.result(contest, record, "public")
-        view = {
-            **_summary(contest, record),
-            **(result.to_json() if result else {}),
-            "attempts_left": intake.attempts_left(contest, me, record.task),
-            "own_sample": record.task in contest.tasks and contest.tasks[record.task].own_sample,
+    def task(self, round_: Round, name: str, *, listed: bool = True) -> Document:
+        task, own = round_.tasks[name].task, self._own(round_, name)
+        best, final = (picks.counted(own, task.metric, final=final) for final in (False, True))
+        practised = [r.public_score for r in own if r.practice and r.public_score is not None]
+        return {
+            "name": name,
+            "title": task.spec.title,
+            "metric": task.metric.label,
+            "higher_is_better": task.metric.higher_is_better,
+            "attempts_left": intake.attempts_left(round_, own),
+            "best": best and best.public_score,
+            "best_in_practice": max(practised, key=task.metric.merit, default=None),
+            "final_entry": final.id if final and final.public_score is not None else None,
+            "pick_warning": self._pick_warning(round_, own, best) if best else "",
+            "submissions": [self._row(round_, record) for record in reversed(own) if listed],
         }
-        if record.public_score is not None and record.task in contest.tasks:
-            own = submissions.listing(contest, me, record.task)
-            if warning := _pick_warning(contest, me, own, record):
-                view["warnings"] = [*view["warnings"], warning]
+
+    def _pick_warning(self, round_: Round, own: list[Record], upload: Record) -> str:
+        """Says so if their pick has failed, or an earlier pick keeps this better upload out."""
+        metric, status = round_.all_tasks[upload.task].task.metric, self.statuses[round_]
+        entry = picks.counted(own, metric, final=True)
+        if not entry or status.sees_results:
+            return ""
+        if failed := [record.id for record in own if record.pick and not record.picked]:
+            instead = f"#{entry.id} counts" if entry.public_score is not None else "nothing counts"
+            return f"You picked #{failed[-1]}, but it has no score, so {instead}."
+        is_later = entry.picked and entry.received < upload.received
+        if not is_later or picks.counted([entry, upload], metric, final=False) is entry:
+            return ""
+        return (
+            f"Your pick (#{entry.id}, {metric.text(entry.public_score or 0)}) still counts for the "
+            f"final board, though #{upload.id} has a better public score."
+            + f" To change that, pick #{upload.id}."
+            * status.can_pick
+        )
+
+    @cached_property
+    def _places(self) -> dict[int, int]:
+        """None while a board is frozen, since a place tells how busy the others are."""
+        if any(round_.frozen for round_ in self.statuses):
+            return {}
+        jobs = (job for job in queue.waiting(self.classroom) if not job.preview)
+        return {job.submission: place for place, job in enumerate(jobs, start=1)}
+
+    def _row(self, round_: Round, record: Record) -> Document:
+        is_running = not record.verdict and record.id in self.classroom.running
+        row = {
+            "id": record.id,
+            "round": round_.name,
+            "task": record.task,
+            "filename": record.filename,
+            "received": round_.settings.shown(record.received),
+            "verdict": record.verdict,
+            "label": "Running" if is_running else record.label,
+            "running": is_running,
+            "score": record.public_score,
+            "place": None if record.verdict else self._places.get(record.id),
+            "picked": record.picked,
+            "refunded": bool(record.refunded),
+            "practice": bool(record.practice),
+        }
+        is_open = self.statuses[round_].sees_results
+        return row | ({"private_score": record.private_score} if is_open else {})
+
+    def submission(self, number: int) -> Document:
+        """As `score --json`, on the public rows. While it waits, `verdict` is None."""
+        with self.classroom.db.reading():
+            record = submissions.find(self.classroom, number, self.person)
+            round_ = self.classroom.round_by_id(record.round)
+            participations.require_tasks(round_, self.person)
+            result = submissions.result(self.classroom, record, "public")
+            own = submissions.listing(self.classroom, self.person, round_, record.task)
+            frozen = round_.all_tasks[record.task]
+            view = {
+                **self._row(round_, record),
+                **(result.to_json() if result else {}),
+                "attempts_left": intake.attempts_left(round_, own),
+                "own_sample": frozen.own_sample,
+            }
+        if record.practice and record.public_score is not None:
+            view["points"] = progress.practice_points(round_, frozen, record.public_score)
+        elif result and (warning := self._pick_warning(round_, own, record)):
+            view["warnings"] = [*view["warnings"], warning]
         return view

@@ -68,6 +68,7 @@ def _once(job: Job, sandbox: Sandbox, fitters: Fitters) -> Outcome:
         fault=None if is_sealed else fault,
         warnings=tuple(out.warnings),
         skipped=tuple(out.skipped),
+        reached_test=out.saw_test,
         output=out.usage.output,
         seconds=round(out.usage.seconds + fit_seconds, 3),
         peak_memory_mib=out.usage.peak_memory_mib,

@@ -27,7 +27,7 @@ from featdojo.evaluator.sandbox.processes import (
     make_root,
 )
 from featdojo.evaluator.sandbox.scratch import remove_tree
-from featdojo.evaluator.threads import in_background, standing_aside
+from featdojo.evaluator.threads import Stop, in_background, own_stop, standing_aside
 from featdojo.tasks import Level
 from featdojo.tasks.estimators import ESTIMATORS
 
@@ -72,7 +72,10 @@ class Fitters:
                 self._held += size
             with standing_aside() if self._held < HELD_BYTES else contextlib.nullcontext():
                 self._first.result()
-        with self._fitter() as (child, used), _deadline(child, used + seconds):
+        with (
+            self._fitter() as (child, used),
+            _deadline(child, used + seconds, own_stop()),
+        ):
             answer: Fit | Exception = _ask(child, training)
         if isinstance(answer, Exception):
             raise answer
@@ -161,13 +164,13 @@ def _ask(child: Child, request: object) -> Any:
 
 
 @contextlib.contextmanager
-def _deadline(child: Child, limit: float) -> Iterator[None]:
+def _deadline(child: Child, limit: float, stop: Stop) -> Iterator[None]:
     """Kill the child once it has used this much CPU time, so that waits for a core cost nothing."""
     done, is_late = threading.Event(), threading.Event()
 
     def watch() -> None:
         while not done.wait(INTERVAL):
-            if cpu_seconds(child) > limit:
+            if stop.is_set or cpu_seconds(child) > limit:
                 is_late.set()
                 return child.kill()
 
@@ -179,7 +182,7 @@ def _deadline(child: Child, limit: float) -> Iterator[None]:
         done.set()
         watcher.join()
         if is_late.is_set():
-            raise OutOfTime
+            raise JudgeError("judging was stopped.") if stop.is_set else OutOfTime
 
 
 def import_libraries(names: Sequence[str]) -> None:

@@ -70,6 +70,7 @@ class Result(Struct, frozen=True):
     sealed: Sealed = Sealed()
     cached: bool = False
     skipped: tuple[str, ...] = ()  # a notebook's statements that failed, as its own process says
+    reached_test: bool = False  # false too if it fails in the same way without the test split
 
     @property
     def ok(self) -> bool:

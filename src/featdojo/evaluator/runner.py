@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Protocol, Self
 
 from featdojo.evaluator.fitters import Fitters
 from featdojo.evaluator.sandbox.launcher import Isolation, Sandbox
-from featdojo.evaluator.threads import core_count
+from featdojo.evaluator.threads import core_count, own_stop
 from featdojo.evaluator.verdict import Verdict
 from featdojo.tasks import Level
 from featdojo.text import printable
@@ -77,7 +77,8 @@ class LocalRunner:
 
         outcome = execute(job, self.sandbox, self.fitters)
         for seconds in self._retry_seconds:
-            if outcome.result.verdict is not Verdict.JUDGE_ERROR or self._closed.wait(seconds):
+            is_final = outcome.result.verdict is not Verdict.JUDGE_ERROR or own_stop().is_set
+            if is_final or self._closed.wait(seconds):
                 break
             outcome = execute(job, self.sandbox, self.fitters)
         return outcome

@@ -12,6 +12,8 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPo
 from itertools import islice
 from typing import TypeVar
 
+from featdojo.errors import JudgeError
+
 In = TypeVar("In")
 Out = TypeVar("Out")
 
@@ -68,6 +70,47 @@ def in_parallel(
     finally:
         stopped.set()
         pool.shutdown(wait=False)
+
+
+class Stop:
+    """Ends the job of one thread from another. That job then ends as a judge error."""
+
+    def __init__(self) -> None:
+        self.is_set = False
+        self._kills: list[Callable[[], None]] = []
+        self._lock = threading.Lock()
+
+    @contextlib.contextmanager
+    def watching(self) -> Iterator[None]:
+        """It applies to what this thread runs within."""
+        _thread.stop = self
+        try:
+            yield
+        finally:
+            del _thread.stop
+
+    def set(self) -> None:
+        with self._lock:
+            self.is_set = True
+            while self._kills:
+                self._kills.pop()()
+
+    @contextlib.contextmanager
+    def calling(self, kill: Callable[[], None]) -> Iterator[None]:
+        with self._lock:
+            if self.is_set:
+                raise JudgeError("judging was stopped.")
+            self._kills.append(kill)
+        try:
+            yield
+        finally:
+            with self._lock, contextlib.suppress(ValueError):
+                self._kills.remove(kill)
+
+
+def own_stop() -> Stop:
+    """The one that watches this thread, or else one that is never set."""
+    return getattr(_thread, "stop", None) or Stop()
 
 
 @contextlib.contextmanager

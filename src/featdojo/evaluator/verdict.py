@@ -14,6 +14,7 @@ class Verdict(StrEnum):
     MEMORY_LIMIT = "memory_limit"
     OUTPUT_LIMIT = "output_limit"
     JUDGE_ERROR = "judge_error"
+    CANCELLED = "cancelled"  # in a contest, before it had another verdict
 
     @property
     def label(self) -> str:
@@ -37,6 +38,7 @@ _LABELS = {
     Verdict.MEMORY_LIMIT: "Out of memory",
     Verdict.OUTPUT_LIMIT: "Too much output",
     Verdict.JUDGE_ERROR: "Judge error",
+    Verdict.CANCELLED: "Cancelled",
 }
 
 

@@ -12,11 +12,12 @@ from itertools import pairwise
 
 from featdojo.evaluator.result import Result
 from featdojo.evaluator.verdict import Verdict
-from featdojo.leaderboard.standings import Board, Standing, TaskResults
+from featdojo.leaderboard.standings import Board, Season, Standing, TaskResults
 from featdojo.text import one_line
 
 MAX_REASON = 160
 FEW_GROUPS = 10
+NOTHING = "Nothing handed in"
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,12 @@ def columns(board: Board) -> list[Column]:
     if part:
         headline = Column("score", "Score", lambda line: _score(part, line.scores[0]))
         details = _details(part)
+    elif season := board.season:
+        headline = Column("points", "Points", _points)
+        details = [
+            Column("round", name, partial(_round_points, season, name), dispensable=1)
+            for name in season.weights
+        ]
     else:
         headline = Column("points", "Points", _points)
         details = [c for at, other in enumerate(board.tasks) for c in _of_task(at, other)]
@@ -108,6 +115,13 @@ def _task_points(at: int, line: Standing) -> Cell:
     return Cell(f"{points:.1f}", -points) if result.ok else Cell(result.verdict.label)
 
 
+def _round_points(season: Season, name: str, line: Standing) -> Cell:
+    if not any(r for own, r in zip(season.rounds, line.results, strict=True) if own == name):
+        return Cell("–")
+    points, counts = season.by_round(line.task_points)[name], season.counted(line.task_points)
+    return Cell(f"{points:.1f}" if name in counts else f"({points:.1f})", -points)
+
+
 def _features(line: Standing) -> Cell:
     count = feature_count(line.results[0]) if line.results[0] else None
     return Cell() if count is None else Cell(f"{count:,}", count)
@@ -163,7 +177,7 @@ def failure(board: Board, line: Standing) -> str:
         for part, result in zip(board.tasks, line.results, strict=True)
         if result and not result.ok
     ]
-    return "; ".join(reasons) if any(line.results) else "Nothing handed in"
+    return "; ".join(reasons) if any(line.results) else board.states.get(line.name, NOTHING)
 
 
 def public_reason(result: Result) -> str:
@@ -187,7 +201,10 @@ def title(board: Board) -> str:
 
 
 def facts(board: Board) -> list[str]:
-    """Per task: what was measured, and on which test split."""
+    """Per task: what was measured, and on which test split. A season names its weights."""
+    if season := board.season:
+        weights = (f"{one_line(name)} × {weight:g}" for name, weight in season.weights.items())
+        return [f"Rounds and their weights: {', '.join(weights)}"]
     return [
         ("" if board.single else f"{one_line(part.name)}: ")
         + f"{part.metric.label}, {part.metric.better} is better · "
@@ -226,7 +243,12 @@ def scale(part: TaskResults) -> str:
 def legend(board: Board) -> dict[str, str]:
     """What the columns mean, by their titles."""
     said = {"Points": f"{scale(board.tasks[0])}."}
-    if not board.single:
+    if season := board.season:
+        count = len(season.weights)
+        said["Points"] = "each round's points on its final board, times its weight, summed."
+        if season.best and season.best < count:
+            said["Points"] += f" The best {season.best} of {count} count; the rest are in brackets."
+    elif not board.single:
         scales = [f"{one_line(part.name)}: {scale(part)}." for part in board.tasks]
         if not any(part.spec.points for part in board.tasks):
             scales = ["Each runs from 0 at the baseline to 100 for the best."]

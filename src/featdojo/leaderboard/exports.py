@@ -50,6 +50,9 @@ def _line_json(board: Board, line: Standing, for_coach: bool) -> dict[str, Any]:
         document |= results[0] or {"score": None}
     else:
         document["tasks"] = {p.name: r for p, r in zip(board.tasks, results, strict=True)}
+    if season := board.season:
+        document["rounds"] = season.by_round(line.task_points)
+        document["counted"] = list(season.counted(line.task_points))
     if board.has_noise:
         noise = line.noise
         document["interval"] = noise and [noise.low, noise.high]
@@ -88,6 +91,8 @@ def _record(board: Board, line: Standing) -> list[tuple[str, Any]]:
     record: list[tuple[str, Any]] = [("rank", line.rank), ("name", line.name)]
     record += [("score", line.scores[0])] if board.single else []
     record += [("points", line.points), *(_noise_fields(board, line) if board.has_noise else [])]
+    if board.season:
+        record += [(f"round_{n}", p) for n, p in board.season.by_round(line.task_points).items()]
     record += _level_fields(board.single, line) if board.single else _task_fields(board, line)
     record += [
         (title.lower(), None if line.is_landmark else values.get(line.name))

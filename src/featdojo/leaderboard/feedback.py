@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
+from markupsafe import Markup
+
 from featdojo.leaderboard import columns
 from featdojo.leaderboard.debrief import debriefs, top_features
 from featdojo.leaderboard.page import board_html, render
@@ -27,23 +29,16 @@ def debrief_page(board: Board) -> str:
 def feedback_pages(board: Board) -> Iterator[tuple[str, str]]:
     """Each contestant's file name and page."""
     names, ranked = file_names(line.name for line in board.entries), len(board.ranked)
-    return ((names[line.name], _page(board, line, ranked)) for line in board.entries)
+    for line in board.entries:
+        feedback = feedback_html(board, line, ranked)
+        yield names[line.name], render("feedback_page.html", name=line.name, feedback=feedback)
 
 
-def feedback_page(board: Board, line: Standing) -> str:
+def feedback_html(board: Board, line: Standing, ranked: int) -> Markup:
     """Of the test data it holds the scores alone, and of other contestants nothing."""
-    return _page(board, line, len(board.ranked))
-
-
-def _page(board: Board, line: Standing, ranked: int) -> str:
-    return render(
-        "feedback.html",
-        line=line,
-        ranked=ranked,
-        tasks=list(zip(board.tasks, line.results, line.task_points, strict=True)),
-        top_features=top_features,
-        words=columns,
-    )
+    tasks = list(zip(board.tasks, line.results, line.task_points, strict=True))
+    values = {"line": line, "ranked": ranked, "tasks": tasks, "top_features": top_features}
+    return Markup(render("feedback.html", words=columns, **values))
 
 
 def file_names(names: Iterable[str]) -> dict[str, str]:

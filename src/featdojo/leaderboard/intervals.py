@@ -31,14 +31,18 @@ class _Resampled(NamedTuple):
 def with_intervals(board: Board, select: int | None = None) -> Board:
     """The board with each scored line's `noise`, and its chance of being in the top `select`."""
     scored = [line for line in board.lines if line.merit is not None]
-    per_task = [_resample(part, at, scored) for at, part in enumerate(board.tasks)]
+    points, spreads = [], []
+    for at, part in enumerate(board.tasks):
+        scores, earned = _resample(part, at, scored)
+        points.append(earned)
+        spreads.append(scores.std(axis=1))
     if board.single:
-        merits = board.single.metric.merits(per_task[0].scores)
-        ends = _score_intervals(board.single, scored, per_task[0].scores)
+        merits = board.single.metric.merits(scores)
+        ends = _score_intervals(board.single, scored, scores)
     else:
-        merits = np.round(np.sum([task.points for task in per_task], axis=0), 12)
+        merits = np.round(_total(board, points), 12)
         ends = middle(merits)
-    errors = np.transpose([task.scores.std(axis=1) for task in per_task])
+    errors = np.transpose(spreads)
     noises = [
         Noise(low, high, tuple(error))
         for low, high, error in zip(*ends.round(12).tolist(), errors.tolist(), strict=True)
@@ -51,6 +55,15 @@ def with_intervals(board: Board, select: int | None = None) -> Board:
             noises[at] = replace(noises[at], rank_range=span, close_to_next=is_close, chance=chance)
     lines = [replace(line, noise=noise) for line, noise in zip(scored, noises, strict=True)]
     return replace(board, lines=(*lines, *board.lines[len(scored) :]), select=select)
+
+
+def _total(board: Board, points: list[Array]) -> Array:
+    """In a season, each resample has its own best rounds."""
+    if not (season := board.season):
+        return np.asarray(sum(points))
+    rounds = np.stack(list(season.by_round(points).values()), axis=-1)
+    rounds.sort()
+    return np.asarray(rounds[..., ::-1][..., : season.best].sum(axis=-1))
 
 
 def _resample(part: TaskResults, at: int, lines: list[Standing]) -> _Resampled:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from featdojo.evaluator.result import Result
 from featdojo.tasks import Metric, TaskSpec
@@ -95,12 +95,34 @@ class Standing:
 
 
 @dataclass(frozen=True)
+class Season:
+    """How tasks add up over rounds: each round's points times its weight, and the `best` count."""
+
+    rounds: tuple[str, ...]  # per task
+    weights: Mapping[str, float]  # by round
+    best: int | None = None
+
+    def by_round(self, task_points: Sequence[Any]) -> dict[str, Any]:
+        """The points are numbers, or arrays of resamples."""
+        sums = dict.fromkeys(self.weights, 0.0)
+        for name, points in zip(self.rounds, task_points, strict=True):
+            sums[name] = sums[name] + self.weights[name] * points
+        return sums
+
+    def counted(self, task_points: Sequence[float]) -> dict[str, float]:
+        ranked = sorted(self.by_round(task_points).items(), key=lambda item: -item[1])
+        return dict(ranked[: self.best])
+
+
+@dataclass(frozen=True)
 class Board:
     tasks: tuple[TaskResults, ...]
     lines: tuple[Standing, ...]  # best first, the landmarks in between, the unranked last
     extra: Extra = field(default_factory=dict)
     select: int | None = None
     title: str = ""  # in place of the task's: which of a contest's boards this is
+    season: Season | None = None
+    states: Mapping[str, str] = field(default_factory=dict)  # of those who have no result yet
 
     @property
     def entries(self) -> list[Standing]:
@@ -117,7 +139,7 @@ class Board:
     @property
     def single(self) -> TaskResults | None:
         """The board's only task. Such a board goes by score, any other by points."""
-        return self.tasks[0] if len(self.tasks) == 1 else None
+        return self.tasks[0] if len(self.tasks) == 1 and not self.season else None
 
     @property
     def sealed_warnings(self) -> list[str]:
@@ -140,29 +162,33 @@ def fingerprint(test: "Split") -> str:
 
 
 def standings(
-    tasks: Sequence[TaskResults], names: Iterable[str] = (), extra: Extra | None = None
+    tasks: Sequence[TaskResults],
+    names: Iterable[str] = (),
+    extra: Extra | None = None,
+    season: Season | None = None,
 ) -> Board:
     """Rank by score for one task, and by summed points for several.
 
     Among equals, those in `names` come first and in that order; they need not have any result.
     """
     everyone = dict.fromkeys([*names, *(name for part in tasks for name in part.results)])
-    lines = [_line(name, [part.results.get(name) for part in tasks], tasks) for name in everyone]
+    board = Board(tuple(tasks), (), extra or {}, season=season)
+    lines = [_line(name, [part.results.get(name) for part in tasks], board) for name in everyone]
     lines += [
-        _line(name, [part.landmarks[name] for part in tasks], tasks, is_landmark=True)
+        _line(name, [part.landmarks[name] for part in tasks], board, is_landmark=True)
         for name in (REFERENCE, BASELINE)
         if all(name in part.landmarks for part in tasks)
     ]
-    if len(tasks) > 1:
+    if not board.single:
         lines = _with_ties(lines)
     lines.sort(key=lambda line: math.inf if line.merit is None else -line.merit)
-    return Board(tuple(tasks), tuple(_with_ranks(lines)), extra or {})
+    return replace(board, lines=tuple(_with_ranks(lines)))
 
 
 def _line(
     name: str,
     results: list[Result | None],
-    tasks: Sequence[TaskResults],
+    board: Board,
     is_landmark: bool = False,
 ) -> Standing:
     scores = [result.score if result else None for result in results]
@@ -170,13 +196,13 @@ def _line(
         0.0
         if score is None or part.gives_no_points(name, is_landmark)
         else part.metric.points(score, part.scale.zero, part.scale.full)
-        for score, part in zip(scores, tasks, strict=True)
+        for score, part in zip(scores, board.tasks, strict=True)
     )
-    total = round(math.fsum(points), 12)
-    if len(scores) > 1:
-        merit = total if any(score is not None for score in scores) else None
+    total = round(math.fsum(board.season.counted(points).values() if board.season else points), 12)
+    if board.single:
+        merit = None if scores[0] is None else board.single.metric.merit(scores[0])
     else:
-        merit = None if scores[0] is None else tasks[0].metric.merit(scores[0])
+        merit = total if any(score is not None for score in scores) else None
     return Standing(name, tuple(results), points, total, merit, is_landmark)
 
 

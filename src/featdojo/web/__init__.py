@@ -1,1 +1,1 @@
-"""The contest's pages and JSON routes. The rules are in `featdojo.contest`."""
+"""A class's pages and JSON routes. The rules are in `featdojo.contest`."""

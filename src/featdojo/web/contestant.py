@@ -1,83 +1,169 @@
-"""A contestant's own pages."""
+"""A pupil's own pages."""
 
-from flask import Blueprint, Response, flash, g, redirect, request, send_file, url_for
+from typing import Any
+
+from flask import Blueprint, Response, g, request, send_file
 from flask.typing import ResponseReturnValue
-from markupsafe import Markup
 
-from featdojo import pages
-from featdojo.contest import intake, submissions, views
+from featdojo.contest import intake, participations, picks, progress, questions, submissions, views
 from featdojo.contest.errors import Refused
-from featdojo.contest.folder import FrozenTask
-from featdojo.leaderboard.feedback import feedback_page
+from featdojo.contest.folder import Round
+from featdojo.contest.frozen import FrozenTask
+from featdojo.leaderboard.feedback import feedback_html
+from featdojo.web import teaching
 from featdojo.web.boards import published_board
-from featdojo.web.site import contest, me, render, site
+from featdojo.web.forms import Done, act_once, done, field, once
+from featdojo.web.rendering import render
+from featdojo.web.site import classroom, me, pupil, this_round
 
 contestant = Blueprint("contestant", __name__)
 
 
 @contestant.get("/")
 def home() -> Response:
-    return render("home.html", view=views.overview(contest(), me()))
+    view, statuses = pupil(), pupil().statuses
+    cards = [
+        (r, statuses[r], [view.task(r, n, listed=False) for n in r.tasks if statuses[r].sees_tasks])
+        for r in views.by_urgency(statuses)
+    ]
+    return render("home.html", cards=cards, why_not=participations.why_not)
+
+
+@contestant.post("/start")
+@once
+def start() -> Done:
+    round_ = classroom().round(request.args.get("round"))
+    act = participations.give_up if "give_up" in request.form else participations.start
+    return done(act(round_, me()), ".home")
+
+
+def _opened(task: str) -> tuple[Round, FrozenTask]:
+    round_ = this_round(task)
+    participations.require_tasks(round_, me())
+    frozen = round_.task(task)
+    participations.note_opening(round_, me())
+    return round_, frozen
+
+
+def _task_page(template: str, round_: Round, frozen: FrozenTask, **values: Any) -> Response:
+    return render(template, task=pupil().task(round_, frozen.task.name), **values)
 
 
 @contestant.get("/tasks/<task>")
 def task(task: str) -> Response:
-    name, view = intake.open_task(contest(), task).task.name, views.overview(contest(), me())
-    own = next(each for each in view["tasks"] if each["name"] == name)
-    return render("task.html", view=view, task=own, server=request.host_url.rstrip("/"))
+    round_, frozen = _opened(task)
+    return _task_page(
+        "task.html",
+        *(round_, frozen),
+        closed=participations.why_not(round_, pupil().statuses[round_]),
+        max_bytes=intake.max_file_bytes(classroom()),
+        server=request.host_url.rstrip("/"),
+    )
 
 
 @contestant.get("/tasks/<task>/statement")
 def statement(task: str) -> Response:
-    frozen = intake.open_task(contest(), task)
-    return render("statement.html", task=frozen.task.name, statement=statement_html(frozen))
-
-
-def statement_html(frozen: FrozenTask) -> Markup:
-    return pages.markdown(frozen.statement.read_text(encoding="utf-8"), frozen.task.folder)
+    round_, frozen = _opened(task)
+    return _task_page("statement.html", round_, frozen, statement=teaching.statement_html(frozen))
 
 
 @contestant.get("/tasks/<task>/workspace.zip")
 def workspace(task: str) -> Response:
-    frozen = intake.open_task(contest(), task)
+    _, frozen = _opened(task)
     name = f"{frozen.task.name}_workspace.zip"
     return send_file(frozen.workspace, as_attachment=True, download_name=name)
 
 
-def receive(task: str, filename: str, content: bytes, entry: str) -> intake.Receipt:
-    entry = entry.strip() or "features"
-    receipt = intake.submit(contest(), me(), task, filename, content, entry, g.received)
-    site().wake_the_judge()
-    return receipt
+def _helped(task: str, *, editorial: bool) -> tuple[Round, FrozenTask]:
+    round_, frozen = _opened(task)
+    if reason := progress.why_no_help(round_, me(), frozen, editorial=editorial):
+        raise Refused(reason)
+    return round_, frozen
+
+
+@contestant.get("/tasks/<task>/hints")
+def hints(task: str) -> Response:
+    round_, frozen = _helped(task, editorial=False)
+    shown = teaching.hints_html(frozen, progress.hints_opened(round_, me(), frozen.task.name))
+    return _task_page("hints.html", round_, frozen, hints=shown, total=len(frozen.hints))
+
+
+@contestant.post("/tasks/<task>/hints")
+@once
+def open_hint(task: str) -> Done:
+    round_, frozen = _opened(task)
+    progress.open_hint(round_, me(), frozen, request.form.get("number", 0, int))
+    return done("", ".hints", task=frozen.task.name, _anchor="latest")
+
+
+@contestant.get("/tasks/<task>/editorial")
+def editorial(task: str) -> Response:
+    round_, frozen = _helped(task, editorial=True)
+    return _task_page("editorial.html", round_, frozen, **teaching.editorial_parts(frozen))
 
 
 @contestant.post("/tasks/<task>/submit")
 def submit(task: str) -> ResponseReturnValue:
     if not (file := request.files.get("file")):
         raise Refused("Choose a file first.")
-    receipt = receive(task, file.filename or "", file.read(), request.form.get("entry", ""))
-    if receipt.repeated:
-        flash(f"You sent this code before, as submission {receipt.id}. It counts once.", "good")
-    else:
-        flash(f"Received as submission {receipt.id}.", "good")
-    return redirect(url_for(".task", task=task))
+    round_, entry = this_round(task), field("entry") or "features"
+    packed = intake.prepare(round_, me(), task, file.filename or "", file.read(), entry)
+
+    def enter() -> Done:
+        receipt = intake.submit(round_, me(), packed, g.received)
+        again = f"You sent this code before, as submission {receipt.id}. It counts once."
+        news = again if receipt.repeated else f"Received as submission {receipt.id}."
+        return done(news, ".task", task=packed.task)
+
+    return act_once(enter, packed.digest)
 
 
 @contestant.get("/submissions/<int:number>")
 def submission(number: int) -> Response:
-    view = views.submission(contest(), me(), number)
-    return render("submission.html", view=view, program=submissions.program(contest(), number))
+    view = pupil().submission(number)
+    g.round = classroom().round(view["round"])
+    return render("submission.html", view=view, program=submissions.program(classroom(), number))
+
+
+def _back_to_task(message: str, number: int) -> Done:
+    record = submissions.find(classroom(), number)
+    return done(
+        message, ".task", task=record.task, round=classroom().round_by_id(record.round).name
+    )
 
 
 @contestant.post("/submissions/<int:number>/pick")
-def pick(number: int) -> ResponseReturnValue:
-    intake.pick(contest(), me(), number, "undo" not in request.form, g.received)
-    return redirect(url_for(".task", task=submissions.find(contest(), number).task))
+@once
+def pick(number: int) -> Done:
+    picks.pick(classroom(), me(), number, "undo" not in request.form, g.received)
+    return _back_to_task("", number)
+
+
+@contestant.post("/submissions/<int:number>/withdraw")
+@once
+def withdraw(number: int) -> Done:
+    return _back_to_task(intake.withdraw(classroom(), me(), number), number)
 
 
 @contestant.get("/feedback")
-def feedback() -> ResponseReturnValue:
-    board = published_board().board
-    if not (line := next((line for line in board.entries if line.name == me().name), None)):
-        raise Refused("You are not on the final board.")
-    return feedback_page(board, line)
+def feedback() -> Response:
+    round_ = this_round()
+    board = published_board(round_).board
+    line = next((line for line in board.entries if line.name == me().name), None)
+    is_listed = line and pupil().statuses[round_].is_on_boards
+    html = feedback_html(board, line, len(board.ranked)) if line and is_listed else None
+    return render("feedback.html", feedback=html, tasks=pupil().tasks(round_))
+
+
+@contestant.get("/questions")
+def own_questions() -> Response:
+    asked = questions.listing(classroom(), "person = ?", me().id)
+    rounds = views.by_urgency(pupil().statuses)
+    return render("questions.html", asked=asked, rounds=rounds, most=questions.MAX_LENGTH)
+
+
+@contestant.post("/questions")
+@once
+def ask() -> Done:
+    round_ = classroom().round(field("about")) if field("about") else None
+    return done(questions.ask(classroom(), me(), field("question"), round_), ".own_questions")

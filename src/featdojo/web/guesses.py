@@ -1,35 +1,25 @@
-"""A limit on wrong access codes, per network address."""
+"""A count of wrong access codes per network address, to tell a script that loops to stop.
+
+It never turns a right code away, since a whole class may share one address. Codes are too long to
+guess at any rate that a server can answer.
+"""
 
 import threading
 import time
-from dataclasses import dataclass, field
+from collections import Counter
 
 MAX_WRONG = 10
 WINDOW_SECONDS = 60
-MAX_REMEMBERED = 50_000
 
 
-@dataclass
 class Guesses:
-    _lock: threading.Lock = field(default_factory=threading.Lock)
-    _window: float = 0.0
-    _wrong: dict[str, int] = field(default_factory=dict)
-    _proven: set[tuple[str, str]] = field(default_factory=set)
+    def __init__(self) -> None:
+        self._lock, self._window = threading.Lock(), 0.0
+        self._wrong: Counter[str] = Counter()
 
-    def admit(self, address: str, code_hash: str, *, right: bool) -> bool:
-        """Whether the asker may learn if the code is right.
-
-        A class may share one address, so a code that has worked from it is never locked out.
-        """
+    def is_one_too_many(self, address: str) -> bool:
         with self._lock:
             if time.monotonic() - self._window >= WINDOW_SECONDS:
-                self._window, self._wrong = time.monotonic(), {}
-            if right and (address, code_hash) in self._proven:
-                return True
-            if self._wrong.get(address, 0) >= MAX_WRONG or len(self._wrong) >= MAX_REMEMBERED:
-                return False
-            if not right:
-                self._wrong[address] = self._wrong.get(address, 0) + 1
-            elif len(self._proven) < MAX_REMEMBERED:
-                self._proven.add((address, code_hash))
-            return True
+                self._window, self._wrong = time.monotonic(), Counter()
+            self._wrong[address] += 1
+            return self._wrong[address] > MAX_WRONG

@@ -1,42 +1,58 @@
-"""What all requests share: the contest, its workers, and boards that are built once."""
+"""What all requests share: the class, its workers, and boards that are built once."""
 
-import threading
-import time
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, cast
+from typing import Literal, TypeVar, cast
 
 import msgspec
-from flask import Response, current_app, g, get_flashed_messages, request, url_for
-from flask_wtf.csrf import generate_csrf
+from flask import current_app, g, request
 from markupsafe import Markup
 
-from featdojo import pages
-from featdojo.contest import boards, roster
-from featdojo.contest.folder import Contest
+from featdojo.contest import boards, participations, roster, season, views
+from featdojo.contest.folder import Classroom, Round
 from featdojo.contest.judging import Workers
+from featdojo.contest.library import Preparations
+from featdojo.evaluator.result import Result
 from featdojo.leaderboard.exports import board_json
 from featdojo.leaderboard.intervals import with_intervals
 from featdojo.leaderboard.page import board_html
 from featdojo.leaderboard.standings import Board
+from featdojo.web.cache import Cache, Kept
 from featdojo.web.guesses import Guesses
 
+T = TypeVar("T")
 BoardName = Literal["live", "unfrozen", "final"]
 
-LARGE_BOARD = 50
-STALE_SECONDS = 2  # how far a large board may lag, so that a busy judge does not keep rebuilding it
+LARGE_CLASS = 50
+REST_SECONDS = 2  # so that a busy judge does not keep a large class's boards being rebuilt
+LIVE_LAG_SECONDS = 15
 
 
 @dataclass(frozen=True)
 class Shown:
     board: Board
-    revision: int
-    built: float
+    html: Markup
 
-    @cached_property
-    def html(self) -> Markup:
-        return board_html(self.board)
+    @classmethod
+    def of(cls, board: Board) -> "Shown":
+        """Without the predictions, which are most of a board's size."""
+        light: dict[int, Result] = {}
+
+        def lighter(result: Result) -> Result:
+            if id(result) not in light:
+                light[id(result)] = msgspec.structs.replace(result, predictions={}, signatures={})
+            return light[id(result)]
+
+        tasks = [
+            replace(part, results={name: lighter(r) for name, r in part.results.items()})
+            for part in board.tasks
+        ]
+        lines = [
+            replace(n, results=tuple(r and lighter(r) for r in n.results)) for n in board.lines
+        ]
+        return cls(replace(board, tasks=tuple(tasks), lines=tuple(lines)), board_html(board))
 
     @cached_property
     def json(self) -> bytes:
@@ -45,33 +61,48 @@ class Shown:
 
 class Site:
     def __init__(
-        self, contest: Contest, workers: Workers | None = None, addresses: Sequence[str] = ()
+        self, classroom: Classroom, workers: Workers | None = None, addresses: Sequence[str] = ()
     ) -> None:
-        self.contest, self.workers = contest, workers
-        self.addresses = addresses  # at which contestants can reach it
-        self.guesses = Guesses()
-        self._builders: dict[BoardName, Callable[[], Board]] = {
-            "live": lambda: boards.live_board(contest),
-            "unfrozen": lambda: with_intervals(boards.live_board(contest, unfrozen=True)),
-            "final": lambda: with_intervals(boards.final_board(contest)),
-        }
-        self._shown: dict[BoardName, Shown] = {}
-        self._building = {name: threading.Lock() for name in self._builders}
+        self.classroom, self.workers = classroom, workers
+        self.addresses = addresses  # at which pupils can reach it
+        self.guesses, self.preparations = Guesses(), Preparations(classroom)
+        self.slips: dict[str, dict[str, str]] = {}  # codes that were just issued, by a random key
+        self.typed: dict[str, dict[str, str]] = {}  # a refused form's fields, by sign-in
+        self.trouble = ""  # with the automatic backups
+        self._cache = Cache()
 
-    def board(self, name: BoardName) -> Shown:
+    def kept(self, key: object, version: object, build: Callable[[], T], lag: float) -> Kept[T]:
+        """Only a large class is ever shown something older."""
+        is_large = lag and self.classroom.db.value("SELECT count(*) FROM people") > LARGE_CLASS
+        return self._cache.get(key, version, build, lag if is_large else 0, REST_SECONDS)
+
+    def board(
+        self, round_: Round, name: BoardName, select: int | None = None, *, may_lag: bool = False
+    ) -> Kept[Shown]:
         """The caller has checked who may see it."""
-        revision, shown = self.contest.revision, self._shown.get(name)
-        may_lag = bool(shown and name == "live" and len(shown.board.lines) > LARGE_BOARD)
-        if shown and may_lag and time.monotonic() - shown.built < STALE_SECONDS:
-            return shown
-        if not self._building[name].acquire(blocking=not may_lag):
-            return self._shown[name]  # another request is building the next one
-        try:
-            if name not in self._shown or self._shown[name].revision < revision:
-                self._shown[name] = Shown(self._builders[name](), revision, time.monotonic())
-            return self._shown[name]
-        finally:
-            self._building[name].release()
+
+        def build() -> Shown:
+            if name == "live":
+                return Shown.of(boards.live_board(round_))
+            unfrozen = name == "unfrozen"
+            board = (
+                boards.live_board(round_, unfrozen=True) if unfrozen else boards.final_board(round_)
+            )
+            return Shown.of(with_intervals(board, select))
+
+        lag = LIVE_LAG_SECONDS if name == "live" else math.inf if may_lag else 0
+        return self.kept((round_.id, name, select), boards.version(round_), build, lag)
+
+    def flags(self, round_: Round) -> Kept[list[boards.Flagged]]:
+        version = boards.version(round_)
+        return self.kept((round_.id, "flags"), version, lambda: boards.flags(round_), math.inf)
+
+    def season(self, select: int | None = None, *, may_lag: bool = False) -> Kept[Shown]:
+        def build() -> Shown:
+            return Shown.of(with_intervals(season.season_board(self.classroom), select))
+
+        version = season.version(self.classroom)
+        return self.kept(("season", select), version, build, math.inf if may_lag else 0)
 
     def wake_the_judge(self) -> None:
         if self.workers:
@@ -82,36 +113,34 @@ def site() -> Site:
     return cast(Site, current_app.extensions["featdojo"])
 
 
-def contest() -> Contest:
-    return site().contest
+def classroom() -> Classroom:
+    return site().classroom
 
 
-def me() -> roster.Contestant:
-    """The contestant who is asking. Only for routes that admit nobody else."""
-    return cast(roster.Contestant, g.who)
+def is_pupil() -> bool:
+    return isinstance(g.get("who"), roster.Person)
 
 
-def render(template: str, status: int = 200, **values: Any) -> Response:
-    settings, who = contest().settings, g.get("who")
-    is_contestant = isinstance(who, roster.Contestant)
-    end = roster.deadline(contest(), who) if is_contestant else settings.end.timestamp()
-    published = contest().published
-    text = (
-        pages.templates("featdojo.web")
-        .get_template(template)
-        .render(
-            title=settings.title,
-            name=who.name if is_contestant else None,
-            is_coach=who == roster.COACH,
-            published=published,
-            until_start=settings.start.timestamp() - time.time(),
-            until_end=0 if published else end - time.time(),
-            shown=settings.shown,
-            path=request.path,
-            url_for=url_for,
-            csrf_token=generate_csrf,
-            messages=get_flashed_messages(with_categories=True),
-            **values,
-        )
-    )
-    return Response(text, status)
+def me() -> roster.Person:
+    """The pupil who is asking. Only for routes that admit nobody else."""
+    return cast(roster.Person, g.who)
+
+
+def pupil() -> views.Pupil:
+    if "pupil" not in g:
+        g.pupil = views.Pupil(classroom(), me())
+    return cast(views.Pupil, g.pupil)
+
+
+def this_round(task: str | None = None) -> Round:
+    """The one that the request names, or else the one that it most likely means."""
+    name = request.args.get("round")
+    if is_pupil():
+        round_ = pupil().round(name, task)
+    elif name or request.method == "POST" or not classroom().rounds:
+        round_ = classroom().round(name)
+    else:
+        statuses = {r: participations.status_of(r) for r in classroom().rounds.values()}
+        round_ = views.by_urgency(statuses)[0]
+    g.round = round_  # for the page's clock, news and links
+    return round_

@@ -15,6 +15,7 @@ from featdojo.evaluator.cluster.connection import Client, import_dask, parse_add
 from featdojo.evaluator.cluster.roster import SILENCE_SECONDS, Roster, Worker
 from featdojo.evaluator.job import Job, Outcome
 from featdojo.evaluator.result import Result
+from featdojo.evaluator.threads import own_stop
 
 RETRIES = 2  # by Dask, of a job whose result is transient
 RESTARTS = 5  # a job that itself brings the whole cluster down must not do so for ever
@@ -50,7 +51,7 @@ class ClusterRunner:
         """Dask moves a lost worker's jobs to others. Only with none left is a job sent anew."""
         cause = "the whole cluster was lost each time that it ran."
         for _ in range(RESTARTS):
-            if not (workers := self._wait_for_workers()):
+            if own_stop().is_set or not (workers := self._wait_for_workers()):
                 cause = "judging was stopped."
                 break
             if result := self._attempt(job, workers):
@@ -82,7 +83,7 @@ class ClusterRunner:
             step.close()
             return None
         while not wait([future], STEP_SECONDS).done:
-            if roster.closed.is_set() or workers.isdisjoint(roster.workers):
+            if roster.closed.is_set() or own_stop().is_set or workers.isdisjoint(roster.workers):
                 with contextlib.suppress(RuntimeError):
                     future.cancel()
                 return None

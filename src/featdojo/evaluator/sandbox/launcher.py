@@ -23,6 +23,7 @@ from featdojo.evaluator.sandbox.processes import (
     make_root,
 )
 from featdojo.evaluator.sandbox.scratch import remove_tree
+from featdojo.evaluator.threads import own_stop
 from featdojo.tasks import Limits, content_root
 
 if TYPE_CHECKING:
@@ -129,8 +130,9 @@ class Sandbox:
             run = Run(self._new_child(libraries, limits), limits)
             self._runs.add(run)
         try:
-            run.await_confinement()
-            yield run
+            with own_stop().calling(run.abort):
+                run.await_confinement()
+                yield run
         finally:
             run.close()
             with self._lock:

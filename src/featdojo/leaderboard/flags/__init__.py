@@ -24,13 +24,25 @@ from featdojo.text import MAX_LISTED, listed
 
 Kind = Literal["supervised_model", "pasted_data", "same_code", "same_values", "unread"]
 
+_TITLES = {
+    "supervised_model": "A supervised model",
+    "pasted_data": "Pasted data",
+    "same_code": "A possible copy: the same code",
+    "same_values": "A possible copy: the same features",
+    "unread": "Not searched",
+}
 _SHORT = "That is little code, but it is written in the same steps and order."
 
 
 class Flag(Struct, frozen=True):
     kind: Kind
-    names: tuple[str, ...]  # of entries; a bundled solution is named in the evidence only
+    names: tuple[str, ...]  # of entries
     evidence: str  # holds users' text, such as file names
+    solutions: tuple[str, ...] = ()  # the bundled ones that the entries match
+
+    @property
+    def title(self) -> str:
+        return _TITLES[self.kind]
 
 
 @dataclass(frozen=True)
@@ -132,11 +144,11 @@ def _match_flags(works: list[Work], starter: dict[str, bytes]) -> Iterator[Flag]
         )
         number = group_of.get(group[0])
         if number is None or any(group_of.get(work) != number for work in group):
-            by_values.append(Flag("same_values", _names(group), sentence))
+            by_values.append(_match("same_values", group, sentence))
         elif len(group) == len(groups[number]):
             evidence[number] += f" {sentence}"
     for group, text in zip(groups, evidence, strict=True):
-        yield Flag("same_code", _names(group), text)
+        yield _match("same_code", group, text)
     yield from by_values
 
 
@@ -167,5 +179,6 @@ def _title(work: Work) -> str:
     return f"the bundled {work.submission.filename}" if work.is_bundled else work.name
 
 
-def _names(group: list[Work]) -> tuple[str, ...]:
-    return tuple(sorted(work.name for work in group if not work.is_bundled))
+def _match(kind: Kind, group: list[Work], evidence: str) -> Flag:
+    names = tuple(sorted(work.name for work in group if not work.is_bundled))
+    return Flag(kind, names, evidence, tuple(work.name for work in group if work.is_bundled))
