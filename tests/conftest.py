@@ -5,7 +5,7 @@ import signal
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import pytest
-from contest_support import Round
+from contest_support import Mock
 from hypothesis import settings
 from support import SECRET, Kit
 
@@ -63,4 +63,10 @@ def kit(tmp_path):
 @pytest.fixture
 def round_(tmp_path):
     """A running contest on `diagonal` and `rings`, with nobody in it yet."""
-    return Round.copied_to(tmp_path / "mock")
+    return Mock.copied_to(tmp_path / "mock")
+
+
+@pytest.fixture
+def season(tmp_path):
+    """An empty class with the running rounds "one" and "two", and "drill" for practice."""
+    return Mock.copied_to(tmp_path / "class", is_season=True)

@@ -424,7 +424,10 @@ def test_a_contest_gets_the_code_that_made_a_function(kit, round_):
         _, first, again, score, refusal = subprocess.check_output(command, text=True).splitlines()
     assert first == again and float(score) > 0.99 and "Nothing was sent" in refusal
     with round_.open() as contest:
-        sent = [submissions.program(contest, r.id).code for r in submissions.listing(contest)]
+        sent = [
+            submissions.program(contest.classroom, r.id).code
+            for r in submissions.listing(contest.classroom)
+        ]
     assert len(sent) == 2 and "PCA(2).fit" in sent[0] and code not in sent[1]
 
 

@@ -4,13 +4,12 @@ import json
 import zipfile
 
 import pytest
-from contest_support import run_here, serving, tilted
+from contest_support import Mock, run_here, serving, tilted
 from made_tasks import make_task
 from support import ROOT
 
 import featdojo
-from featdojo.contest.create import take_up_corrected_statements
-from featdojo.contest.folder import Contest
+from featdojo.contest.statements import take_up_corrections
 from featdojo.errors import FeatdojoError
 from featdojo.remote import Server, version_warnings
 
@@ -34,14 +33,14 @@ def test_init_join_serve_submit_standings(kit):
         assert first["verdict"] == "ok" and first["levels"]["depth4"]["score"] > 0.99
         assert list(first["levels"]) == ["depth4", "depth20"]
         assert f"as submission {first['id']}" in kit.run("submit", "diagonal", good, *ana).stdout
-        assert "bad.py, line 1" in kit.run("submit", "diagonal", bad, *ana, status=1).stdout
+        failed = kit.run("submit", "diagonal", bad, *ana, status=1).stdout
+        assert "bad.py, line 1" in failed and "cost no attempt" in failed
         assert kit.json("submit", "diagonal", names, *ana, status=1)["verdict"] == "invalid"
         assert "Did you mean" in kit.run("submit", "diagnal", good, *ana, status=2).stderr
         assert "not known" in kit.run("submit", "diagonal", good, *ana[:3], "x", status=2).stderr
         run_here("contest", "announce", kit.folder / "my round", "Ten minutes\x1b[2J left")
         assert "Ten minutes" in run_here("submit", "diagonal", good, *ana)
         assert "Ten minutes" not in run_here("submit", "diagonal", good, *ana, "--json")
-        run_here("contest", "refund", kit.folder / "my round", "#2")
         status = kit.run("status", *ana, "--pick", "#1", "--download", "diagonal").stdout
         assert all(words in status for words in ("59 attempts", "final entry", "minutes\\x1b[2J"))
         assert ", refunded" in status and f"100.0   {first['score']:.4f}" in status
@@ -137,7 +136,7 @@ def test_init_refuses_what_is_unfair_and_leaves_nothing(kit, round_, monkeypatch
     said = run_here("contest", "init", kit.folder / "new", *options, "--trust")
     assert said.count("not been verified") == 1
     assert (kit.folder / "new").stat().st_mode & 0o777 == 0o700  # it holds the test labels
-    with Contest(kit.folder / "new") as new, round_.open() as old:
+    with Mock(kit.folder / "new", "").open() as new, round_.open() as old:
         assert new.tasks["diagonal"].fingerprint != old.tasks["diagonal"].fingerprint
 
 
@@ -173,7 +172,7 @@ def test_the_python_api(round_, tmp_path):
         overview = Server(server.url, code).overview()
     with round_.open() as reopened:
         assert "An erratum." in reopened.tasks["diagonal"].statement.read_text(encoding="utf-8")
-        assert not take_up_corrected_statements(reopened)
+        assert not take_up_corrections(reopened.classroom)
     assert not version_warnings(overview)
     overview["versions"]["scikit-learn"] = "0.1"
     assert "the judge has 0.1" in version_warnings(overview)[0]

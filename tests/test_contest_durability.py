@@ -2,6 +2,7 @@
 
 import http.client
 import itertools
+import json
 import os
 import random
 import shutil
@@ -12,7 +13,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from contest_support import Round, free_port, serving, tilted
+from contest_support import Mock, free_port, serving, tilted
 from support import wait_until
 
 from featdojo.contest import queue, submissions
@@ -26,15 +27,17 @@ KILLS = int(os.environ.get("FEATDOJO_TEST_KILLS", 4))
 def stored(round_):
     """Each submission's code by its number, once all are judged."""
     with round_.open() as contest:
-        wait_until(lambda: not queue.length(contest), seconds=60 + 10 * KILLS)
+        wait_until(lambda: not queue.waiting(contest.classroom), seconds=60 + 10 * KILLS)
         assert contest.db.value("PRAGMA integrity_check") == "ok"
-        records = submissions.listing(contest)
+        records = submissions.listing(contest.classroom)
         assert {record.verdict for record in records} == {"ok"}
-        return {record.id: submissions.program(contest, record.id).code for record in records}
+        return {
+            record.id: submissions.program(contest.classroom, record.id).code for record in records
+        }
 
 
 def test_kill_9_under_load(round_):
-    codes, port = round_.join("ana", "ben", "cy", "dan"), free_port()
+    codes, port = round_.join(*"abcdefgh"), free_port()
     round_.reschedule(submissions_per_task=100_000)
     acknowledged, done, rng = [], threading.Event(), random.Random(0)
 
@@ -42,7 +45,10 @@ def test_kill_9_under_load(round_):
         line = Server(f"127.0.0.1:{port}", codes[name])
         for count in itertools.takewhile(lambda _: not done.is_set(), itertools.count()):
             code = tilted(1, f"{name} {count}")
-            acknowledged.append((line.upload("diagonal", "a.py", code.encode())["id"], code))
+            try:
+                acknowledged.append((line.upload("diagonal", "a.py", code.encode())["id"], code))
+            except FeatdojoError as refusal:
+                assert "3 submissions waiting" in str(refusal)
             time.sleep(0.05)
 
     with ThreadPoolExecutor(len(codes)) as pool:
@@ -50,7 +56,7 @@ def test_kill_9_under_load(round_):
         try:
             for _ in range(KILLS):
                 with serving(round_.folder, port=port) as server:
-                    enough = len(acknowledged) + rng.randrange(1, 60)
+                    enough = len(acknowledged) + rng.randrange(1, 20)
                     wait_until(lambda enough=enough: len(acknowledged) >= enough)
                     server.kill()
         finally:
@@ -64,7 +70,7 @@ def test_kill_9_under_load(round_):
 
 def test_parallel_uploads_cannot_pass_the_quota_or_count_twice(round_):
     codes = round_.join("ana", "ben")
-    round_.reschedule(submissions_per_task=5)
+    round_.reschedule(submissions_per_task=3)
 
     def upload(name, code):
         try:
@@ -75,7 +81,7 @@ def test_parallel_uploads_cannot_pass_the_quota_or_count_twice(round_):
     with serving(round_.folder) as server, ThreadPoolExecutor(20) as pool:
         different = Counter(pool.map(upload, ["ana"] * 40, map(tilted, range(1, 41))))
         same = set(pool.map(upload, ["ben"] * 20, [tilted(1)] * 20))
-        assert different.pop("You have used all 5 submissions for diagonal.") == 35
+        assert different.pop("You have used all 3 submissions for diagonal.") == 37
         assert len(same) == 1 and stored(round_).keys() == {*different, *same}
 
 
@@ -90,24 +96,25 @@ def small_disk(tmp_path):
 
 
 def test_a_full_disk_refuses_in_words_and_loses_nothing(small_disk):
-    round_ = Round.copied_to(small_disk / "mock")
+    round_ = Mock.copied_to(small_disk / "mock")
     round_.reschedule(submissions_per_task=1000)
-    code, acknowledged = round_.join("ana")["ana"], {}
+    codes, acknowledged = round_.join(*map(str, range(100))).values(), {}
     ballast = small_disk / "ballast"
     ballast.write_bytes(bytes(5 << 20))
 
     def upload(note):
         entry = tilted(1, f"{note} {random.Random(note).randbytes(50_000).hex()}")
-        acknowledged[line.upload("diagonal", "a.py", entry.encode())["id"]] = entry
+        acknowledged[next(lines).upload("diagonal", "a.py", entry.encode())["id"]] = entry
 
     everything_there = {"TMPDIR": str(small_disk), "FEATDOJO_HOME": str(small_disk / "home")}
     with serving(round_.folder, env=everything_there) as server:
-        line = Server(server.url, code)
+        lines = (Server(server.url, code) for code in itertools.cycle(codes))
         with pytest.raises(JudgeError, match="NOT accepted"):
             for count in range(1000):
                 upload(count)
-        assert len(line.overview()["tasks"][0]["submissions"]) == len(acknowledged) > 5
-        assert line.board()["entries"]
+        shown = [next(lines).overview()["tasks"][0]["submissions"] for _ in codes]
+        assert sum(map(len, shown)) == len(acknowledged) > 5
+        assert next(lines).board()["entries"]
         ballast.unlink()
         upload("afterwards")
         assert stored(round_) == acknowledged
@@ -120,7 +127,17 @@ def test_a_client_cannot_set_its_own_receipt_time(round_):
     with serving(round_.folder) as server:
         line = http.client.HTTPConnection(server.url.removeprefix("http://"))
         line.request("POST", "/api/tasks/diagonal/submit?filename=a.py", tilted(1), headers)
-        assert b"The contest ended at" in line.getresponse().read()
+        assert b"ended for you" in line.getresponse().read()
+
+
+@pytest.mark.parametrize(("sent", "stated"), [(50 << 20, 50 << 20), (0, 1 << 40)])
+def test_an_upload_far_past_the_limit_is_refused_in_words(round_, sent, stated):
+    headers = {"Authorization": f"Bearer {round_.join('ana')['ana']}", "Content-Length": stated}
+    with serving(round_.folder) as server:
+        line = http.client.HTTPConnection(server.url.removeprefix("http://"))
+        line.request("POST", "/api/tasks/diagonal/submit?filename=a.ipynb", bytes(sent), headers)
+        reply = line.getresponse()
+        assert reply.status == 413 and "larger than 20 MiB" in json.load(reply)["error"]
 
 
 def test_a_second_server_on_one_folder_is_refused(round_, kit):

@@ -53,3 +53,13 @@ def test_a_comma_may_be_part_of_a_name():
 def test_columns_without_a_heading_are_not_guessed(separator):
     with pytest.raises(Refused, match="several columns"):
         names_in(f"Ben Ito{separator}10a")
+
+
+@pytest.mark.parametrize("text", ["ana\nTeam\nben", "ana\nben\nName\ncy", "ana\nben\nStudents:"])
+def test_names_above_what_looks_like_a_heading_are_not_dropped(text):
+    with pytest.raises(Refused, match="looks like a heading"):
+        names_in(text)
+
+
+def test_a_title_above_the_heading_is_no_name_and_a_team_below_it_is_one():
+    assert names_in("Class 10a\nName\nana\nTeam") == ["ana", "Team"]

@@ -1,15 +1,16 @@
 """Every route in every role and phase: who gets in, and what never comes out."""
 
+import html
 import io
 import json
 import re
 import time
-import zipfile
 
 import pytest
-from contest_support import hand_in, judge_all, run_here, tilted
+from contest_support import Visitor, hand_in, judge_all, run_here, tilted
+from route_support import all_seen, readable, requests
 
-from featdojo.contest import boards, roster, submissions
+from featdojo.contest import publishing, roster, submissions
 from featdojo.web.app import create_app
 from featdojo.web.guesses import MAX_WRONG
 from featdojo.web.site import Site
@@ -22,54 +23,6 @@ def features(X):
     assert calls < 3, "SEEN" + "ON" + "TEST"
     return X
 """
-
-
-class Visitor:
-    def __init__(self, app, code=None):
-        self.client, self.code = app.test_client(), code
-        if code:
-            assert self.send("POST", "/sign-in", code=code).status_code == 302
-
-    def token(self):
-        return re.search('csrf_token" value="(.*?)"', self.client.get("/sign-in").text)[1]
-
-    def send(self, method, url, **form):
-        headers = {"Authorization": f"Bearer {self.code}"} if self.code else {}
-        data = None if method == "GET" else {"csrf_token": self.token(), **form}
-        return self.client.open(url, method=method, headers=headers, data=data)
-
-
-def requests(app, numbers):
-    """Each route with each method, for each value that its parameters can usefully take."""
-    values = {
-        "task": ["diagonal", "rings", "nonsense"],
-        "number": [*numbers, -1, -2, 10**30],
-        "which": ["unfrozen", "final"],
-        "kind": ["csv", "md", "html", "json", "css", "js"],
-        "filename": ["site.js", "../../secret"],
-    }
-    for rule in app.url_map.iter_rules():
-        urls = [rule.rule]
-        for name in rule.arguments:
-            slot = re.compile(rf"<([^<>]*:)?{name}>")
-            urls = [slot.sub(str(value), url) for url in urls for value in values[name]]
-        for method in sorted(rule.methods - {"HEAD", "OPTIONS"}):
-            if rule.endpoint != "access.sign_out":
-                yield from ((rule.endpoint, method, url) for url in urls)
-
-
-def readable(reply):
-    if not reply.data.startswith(b"PK"):
-        return reply.data.decode(errors="replace")
-    with zipfile.ZipFile(io.BytesIO(reply.data)) as archive:
-        texts = [n for n in archive.namelist() if n.endswith((".md", ".py", ".ipynb"))]
-        return "".join([*archive.namelist(), *(archive.read(name).decode() for name in texts)])
-
-
-def all_seen(app, visitor, numbers):
-    replies = [visitor.send(method, url) for _, method, url in requests(app, numbers)]
-    assert max(reply.status_code for reply in replies) < 500
-    return "\n".join(map(readable, replies))
 
 
 def spellings(score):
@@ -90,15 +43,15 @@ def played(round_, sandbox):
             hand_in(contest, "<b>x</b>", "raise ValueError('<b>x</b>')", at=time.time() - 1800),
         ]
         judge_all(contest, sandbox)
-        yield contest, create_app(Site(contest)), codes, numbers
+        yield contest, create_app(Site(contest.classroom)), codes, numbers
 
 
 def test_each_role_gets_only_its_routes(round_, played):
     _, app, codes, numbers = played
     admitted = {
-        None: {"access", "static"},
-        codes["ben"]: {"access", "static", "contestant", "boards", "api"},
-        round_.coach_code: {"access", "static", "coach", "boards"},
+        None: {"access", "static", "screen"},
+        codes["ben"]: {"access", "static", "screen", "contestant", "boards", "api"},
+        round_.coach_code: {"access", "static", "screen", "coach", "boards"},
     }
     for code, parts in admitted.items():
         visitor, entered = Visitor(app, code), set()
@@ -117,13 +70,13 @@ def test_each_role_gets_only_its_routes(round_, played):
 
 def test_a_contestant_learns_nothing_that_is_not_theirs(round_, played):
     contest, app, codes, numbers = played
-    before, after, own = (submissions.find(contest, number) for number in numbers[:3])
+    before, after, own = (submissions.find(contest.classroom, number) for number in numbers[:3])
     ben, coach = Visitor(app, codes["ben"]), Visitor(app, round_.coach_code)
     seen = all_seen(app, ben, numbers)
     for expected in ("BENS-CODE", repr(own.public_score), repr(before.public_score)):
         assert expected in seen
-    private = [record.private_score for record in submissions.select(contest, "1")]
-    public = [r.public_score for r in submissions.select(contest, "1") if r != after]
+    private = [record.private_score for record in submissions.select(contest.classroom, "1")]
+    public = [r.public_score for r in submissions.select(contest.classroom, "1") if r != after]
     known = {text for score in [*public, 0.5, 1.0] if score for text in spellings(score)}
     hidden = {
         text for score in [*private, after.public_score] if score for text in spellings(score)
@@ -137,7 +90,7 @@ def test_a_contestant_learns_nothing_that_is_not_theirs(round_, played):
     coachs = "".join(coach.send("GET", url).text for url in urls)
     assert all(text in coachs for text in ("ANAS-CODE", "SEENONTEST", repr(own.private_score)))
 
-    boards.publish(contest, anyway=True)
+    publishing.publish(contest, anyway=True)
     seen = all_seen(app, ben, numbers)
     assert repr(own.private_score) in seen and repr(after.public_score) in seen
     assert "ANAS-CODE" not in seen and "SEENONTEST" not in seen
@@ -148,17 +101,21 @@ def test_no_page_changes_with_private_scores_or_others_late_results(played):
     ben = Visitor(app, codes["ben"])
 
     def everything():
-        pages = (ben.send("GET", url) for _, m, url in requests(app, numbers) if m == "GET")
-        changing = r'csrf_token" value=".*?"|data-(start|end)=".*?"|"now":".*?"'
+        pages = (ben.get(url) for _, m, url in requests(app, numbers) if m == "GET")
+        changing = r'(csrf_token|once)" value=".*?"|data-seconds=".*?"|"now":".*?"'
         return [re.sub(changing, "", readable(page)) for page in pages]
 
+    hand_in(contest, "ben", tilted(0.6))  # it waits
+    everything()  # which opens the tasks
     before = everything()
     with contest.db.writing():
-        contest.db.rows("UPDATE judgements SET private_score = 0.123")
-        contest.db.rows("UPDATE results SET private = x'00'")  # reading it would fail
-        contest.db.rows("UPDATE judgements SET public_score = 1 WHERE submission = ?", numbers[1])
-    hand_in(contest, "ana", tilted(1))
+        contest.db.change("UPDATE judgements SET private_score = 0.123")
+        contest.db.change("UPDATE results SET private = x'00'")  # reading it would fail
+        contest.db.change("UPDATE judgements SET public_score = 1 WHERE submission = ?", numbers[1])
+    hand_in(contest, "ana", tilted(1), at=time.time() - 60)
     assert everything() == before
+    first, second = (hand_in(contest, "ben", tilted(slope)) for slope in (5, 6))
+    assert abs(second - first) > 2  # a gap between one's own numbers would count the others'
 
 
 def test_a_pick_that_keeps_a_better_upload_out_and_a_correction_are_shown(round_, played):
@@ -168,16 +125,16 @@ def test_a_pick_that_keeps_a_better_upload_out_and_a_correction_are_shown(round_
         ana.send("POST", f"/submissions/{picked}/pick")
         for url in ("/tasks/diagonal", f"/submissions/{numbers[1]}"):
             assert ("still counts for the final" in ana.send("GET", url).text) == warns
-    boards.publish(contest, anyway=True)
+    publishing.publish(contest, anyway=True)
     assert "Corrected" not in ana.send("GET", "/final").text
     Visitor(app, round_.coach_code).send("POST", "/coach/roster/2/disqualify")
-    assert "Corrected after it was published, at 20" in ana.send("GET", "/final").text
+    assert "Corrected after it was published" in ana.send("GET", "/final").text
 
 
 def test_more_time_for_all_reaches_a_running_server(round_):
     round_.reschedule(start=-60, end=-1)
     with round_.open() as contest:
-        ana = Visitor(create_app(Site(contest)), round_.join("ana")["ana"])
+        ana = Visitor(create_app(Site(contest.classroom)), round_.join("ana")["ana"])
         assert "ended" in ana.send("GET", "/api/contest").json["closed"]
         run_here("contest", "extend", round_.folder, "--all", "20m")
         assert not ana.send("GET", "/api/contest").json["closed"]
@@ -190,7 +147,7 @@ def test_nothing_of_a_task_shows_before_the_start(round_):
     for start, shows in ((5, False), (-5, True)):
         round_.reschedule(start=start, end=60)
         with round_.open() as contest:
-            app = create_app(Site(contest))
+            app = create_app(Site(contest.classroom))
             seen = all_seen(app, Visitor(app, code), []).lower()
         assert [word in seen for word in ("diagonal", "rings", "## rules")] == [shows] * 3
 
@@ -207,28 +164,68 @@ def test_names_and_messages_stay_text(round_, played):
 
 def test_every_form_needs_its_token_and_the_api_ignores_cookies(round_, played):
     contest, app, codes, numbers = played
-    revision = contest.revision
+    revision = contest.classroom.revision
     for code in (codes["ana"], round_.coach_code):
         client = Visitor(app, code).client
         for endpoint, method, url in requests(app, numbers):
             if method != "GET" or endpoint.startswith("api."):
                 reply = client.open(url, method=method, data={"text": "hello", "names": "dan"})
                 assert reply.status_code in (400, 401, 403, 404, 429), (method, url)
-    assert contest.revision == revision
+    assert contest.classroom.revision == revision
 
 
-def test_guessing_is_limited_without_locking_out_those_who_are_in(played):
+def test_wrong_codes_from_one_address_lock_nobody_out(round_, played):
     _, app, codes, _ = played
-    client = app.test_client()
+    answers = [Visitor(app).post("/sign-in", code=f"typo{n}").status_code for n in range(12)]
+    assert answers == [401] * MAX_WRONG + [429] * 2
+    assert Visitor(app, codes["ana"]).get("/api/contest").status_code == 200
+    assert Visitor(app, round_.coach_code).get("/coach/").status_code == 200
 
-    def attempt(code, address="127.0.0.1"):
-        headers, origin = {"Authorization": f"Bearer {code}"}, {"REMOTE_ADDR": address}
-        return client.get("/api/contest", headers=headers, environ_base=origin).status_code
 
-    assert attempt(codes["ana"]) == 200
-    assert [attempt(f"guess{n}") for n in range(MAX_WRONG + 1)] == [401] * MAX_WRONG + [429]
-    assert Visitor(app).send("POST", "/sign-in", code=codes["ben"]).status_code == 429
-    assert [attempt(codes["ana"]), attempt(codes["ben"], "127.0.0.2")] == [200, 200]
+def test_signing_out_or_in_as_another_ends_every_copy_of_the_cookie(played):
+    _, app, codes, _ = played
+    name = app.config["SESSION_COOKIE_NAME"]
+    for url, form in (("/sign-out", {}), ("/sign-in", {"code": codes["ben"]})):
+        ana, thief = Visitor(app, codes["ana"]), app.test_client()
+        thief.set_cookie(name, ana.client.get_cookie(name).value)
+        assert thief.get("/").status_code == 200
+        ana.post(url, **form)
+        assert thief.get("/").location == "/sign-in"
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_the_cookie_is_secure_behind_a_tls_proxy(played, scheme):
+    _, app, codes, _ = played
+    ana = Visitor(app)
+    form, origin = ana.form(code=codes["ana"]), {"Origin": f"{scheme}://localhost"}
+    cookie = ana.client.post("/sign-in", data=form, headers=origin).headers["Set-Cookie"]
+    assert ("Secure" in cookie) == (scheme == "https")
+
+
+def test_the_projector_needs_no_sign_in_and_leads_nowhere(round_, played):
+    contest, app, _, numbers = played
+    coach = Visitor(app, round_.coach_code)
+    coach.post("/coach/announce?round=main", text="Ten minutes left")
+    address = re.search("/screen/\\w+", coach.get("/coach/round").text)[0]
+    for visitor in (Visitor(app), coach):
+        page = visitor.get(address).text
+        assert all(words in page for words in ("Frozen", "Ten minutes left", "data-seconds"))
+        assert "/coach" not in page
+        assert f"{submissions.find(contest.classroom, numbers[2]).public_score:.4f}" not in page
+    round_.run("code", "--coach")
+    assert Visitor(app).get(address).status_code == 404
+
+
+def test_after_the_end_results_are_the_final_board_with_the_top_in_each_download(round_, played):
+    _, app, _, _ = played
+    coach = Visitor(app, round_.coach_code)
+    coach.post("/coach/round/end")
+    link = re.search('href="([^"]*)"[^>]*>Results', coach.get("/coach/round").text)[1]
+    page = coach.get(f"{link}&select=2").text
+    downloads = re.findall(r'href="(/coach/boards/[^"]*\.[^"]*)"', html.unescape(page))
+    assert "/final" in link and len(downloads) == 5
+    for url in downloads:
+        assert re.search('Top 2|chance_top_2|"select":2', coach.get(url).text), url
 
 
 @pytest.mark.parametrize(
@@ -245,12 +242,12 @@ def test_guessing_is_limited_without_locking_out_those_who_are_in(played):
 def test_unusable_uploads_are_refused_and_cost_nothing(round_, filename, content, status):
     code = round_.join("ana")["ana"]
     with round_.open() as contest:
-        ana = Visitor(create_app(Site(contest)), code)
+        ana = Visitor(create_app(Site(contest.classroom)), code)
         form = ana.send("POST", "/tasks/diagonal/submit", file=(io.BytesIO(content), filename))
         url, headers = "/api/tasks/diagonal/submit", {"Authorization": f"Bearer {code}"}
         api = ana.client.post(f"{url}?filename={filename}", data=content, headers=headers)
         assert (form.status_code, api.status_code) == (status, status)
-        assert not submissions.listing(contest)
+        assert not submissions.listing(contest.classroom)
 
 
 def test_a_notebook_with_a_line_longer_than_the_limit_on_form_fields_is_taken(round_):
@@ -259,13 +256,13 @@ def test_a_notebook_with_a_line_longer_than_the_limit_on_form_fields_is_taken(ro
     file = io.BytesIO(json.dumps({"nbformat": 4, "cells": [cell]}, indent=1).encode())
     code = round_.join("ana")["ana"]
     with round_.open() as contest:
-        ana = Visitor(create_app(Site(contest)), code)
+        ana = Visitor(create_app(Site(contest.classroom)), code)
         ana.send("POST", "/tasks/diagonal/submit", file=(file, "a.ipynb"))
-        assert submissions.upload(contest, 1).count(b"A") >= 3 << 20
+        assert submissions.upload(contest.classroom, 1).count(b"A") >= 3 << 20
 
 
 def test_a_new_code_signs_the_old_session_out(played):
     contest, app, codes, _ = played
     ana = Visitor(app, codes["ana"])
-    roster.new_code(contest, roster.by_name(contest, "ana"))
+    roster.new_codes(contest.classroom, [roster.by_name(contest.classroom, "ana")])
     assert ana.send("GET", "/").location == "/sign-in"

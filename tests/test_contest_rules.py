@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import numpy as np
 import pytest
-from contest_support import hand_in, judge_all, ranks, tilted
+from contest_support import Mock, hand_in, judge_all, ranks, tilted
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
@@ -17,6 +17,9 @@ from featdojo.contest import (
     boards,
     intake,
     notices,
+    participations,
+    picks,
+    publishing,
     queue,
     rejudge,
     roster,
@@ -24,7 +27,6 @@ from featdojo.contest import (
     views,
 )
 from featdojo.contest.errors import NotFound, Refused
-from featdojo.contest.folder import Contest
 from featdojo.contest.parts import public_rows
 from featdojo.evaluator import cache
 from featdojo.evaluator.runner import LocalRunner
@@ -49,7 +51,7 @@ def early(minutes=30):
 def test_public_and_private_scores_are_scikit_learns_on_their_rows(contest, sandbox):
     number = hand_in(contest, "ana", tilted(0.7))
     judge_all(contest, sandbox)
-    frozen, record = contest.tasks["diagonal"], submissions.find(contest, number)
+    frozen, record = contest.tasks["diagonal"], submissions.find(contest.classroom, number)
     data = frozen.load_data()
     train, test = ((s.X[:, 0] - 0.7 * s.X[:, 1])[:, None] for s in (data.train, data.test))
     trees = [DecisionTreeClassifier(max_depth=depth, random_state=2024) for depth in (4, 20)]
@@ -74,61 +76,70 @@ def test_the_receipt_time_decides_and_extra_time_is_personal(contest):
     start, end = contest.settings.start.timestamp(), contest.settings.end.timestamp()
     hand_in(contest, "ana", tilted(1), at=start)
     last = hand_in(contest, "ana", tilted(2), at=end - 0.001)
-    for at, words in ((start - 0.001, "not started"), (end, "ended at")):
+    for at, words in ((start - 0.001, "not started"), (end, "ended")):
         with pytest.raises(Refused, match=words):
             hand_in(contest, "ana", tilted(3), at=at)
     assert hand_in(contest, "ana", tilted(2), at=end + 5) == last  # a retry finds its receipt
-    roster.give_extra_time(contest, roster.by_name(contest, "BEN"), timedelta(minutes=10))
+    participations.give_extra_time(
+        contest, roster.by_name(contest.classroom, "BEN"), timedelta(minutes=10)
+    )
     hand_in(contest, "ben", tilted(3), at=end + 599)
     for name, at in (("ben", end + 600), ("ana", end + 1)):
-        with pytest.raises(Refused, match="ended at"):
+        with pytest.raises(Refused, match="ended"):
             hand_in(contest, name, tilted(4), at=at)
 
 
-def test_the_quota_is_per_task_and_refunds_count(contest):
-    numbers = [hand_in(contest, "ana", tilted(slope)) for slope in (1, 2, 3, 4, 4, 1)]
+def test_the_quota_is_per_task_and_refunds_count(contest, sandbox):
+    numbers = [hand_in(contest, "ana", tilted(slope)) for slope in (1, 2, 3)]
+    judge_all(contest, sandbox)
+    numbers += [hand_in(contest, "ana", tilted(slope)) for slope in (4, 4, 1)]
     assert len(set(numbers)) == 4
     with pytest.raises(Refused, match="all 4 submissions"):
         hand_in(contest, "ana", tilted(5))
     hand_in(contest, "ana", tilted(5), "rings")
-    intake.refund(contest, submissions.find(contest, numbers[0]), "power cut")
+    intake.refund(contest.classroom, numbers[0], "power cut")
     hand_in(contest, "ana", tilted(5))
-    assert "power cut" in notices.audit_log(contest)[-1].text
+    assert "power cut" in notices.audit_log(contest.classroom)[-1].text
 
 
 def test_a_judge_error_is_free_and_a_rejudge_scores_it(contest, sandbox):
-    number, ana = hand_in(contest, "ana", tilted(1, time.time())), roster.by_name(contest, "ana")
+    number, ana = (
+        hand_in(contest, "ana", tilted(1, time.time())),
+        roster.by_name(contest.classroom, "ana"),
+    )
     with LocalRunner() as broken:
         assert broken.isolation.name
     judge_all(contest, broken)
-    assert submissions.find(contest, number).verdict == "judge_error"
-    assert intake.attempts_left(contest, ana, "diagonal") == 4
-    assert str(number) in boards.cautions(contest)[-1]
+    assert submissions.find(contest.classroom, number).verdict == "judge_error"
+    assert intake.attempts_left(contest, submissions.listing(contest.classroom, ana)) == 4
+    assert str(number) in publishing.cautions(contest)[-1]
     assert rejudge.begin(contest, failed=True) == 1
     judge_all(contest, sandbox)
-    rejudge.apply(contest)
-    assert submissions.find(contest, number).public_score > 0.99
+    rejudge.apply(contest.classroom)
+    assert submissions.find(contest.classroom, number).public_score > 0.99
 
 
 def test_the_pick_or_else_the_best_public_entry_is_final(contest, sandbox):
-    ana = roster.by_name(contest, "ana")
+    ana = roster.by_name(contest.classroom, "ana")
     weak, strong, crash = (hand_in(contest, "ana", c) for c in (tilted(0.9), tilted(1), "1 / 0"))
     bens = hand_in(contest, "ben", tilted(0.97))
-    intake.pick(contest, ana, crash, True, time.time())  # allowed while its verdict is open
+    picks.pick(
+        contest.classroom, ana, crash, True, time.time()
+    )  # allowed while its verdict is open
     judge_all(contest, sandbox)
     assert ranks(boards.final_board(contest)) == [("ana", 1), ("ben", 2), ("cy", None)]
-    intake.pick(contest, ana, weak, True, time.time())
-    intake.pick(contest, ana, strong, False, time.time())  # it was not the pick
+    picks.pick(contest.classroom, ana, weak, True, time.time())
+    picks.pick(contest.classroom, ana, strong, False, time.time())  # it was not the pick
     final = boards.final_board(contest)
     assert ranks(final)[:2] == [("ben", 1), ("ana", 2)]
     assert final.extra["Movement"] == {"ben": 1, "ana": -1}
     assert ranks(boards.live_board(contest, unfrozen=True))[0] == ("ana", 1)
     with pytest.raises(NotFound):
-        intake.pick(contest, ana, bens, True, time.time())
+        picks.pick(contest.classroom, ana, bens, True, time.time())
     with pytest.raises(Refused, match="no score"):
-        intake.pick(contest, ana, crash, True, time.time())
+        picks.pick(contest.classroom, ana, crash, True, time.time())
     with pytest.raises(Refused, match="ended"):
-        intake.pick(contest, ana, strong, True, contest.settings.end.timestamp())
+        picks.pick(contest.classroom, ana, strong, True, contest.settings.end.timestamp())
 
 
 def test_after_the_freeze_nothing_moves_but_ones_own_scores(contest, sandbox):
@@ -139,8 +150,13 @@ def test_after_the_freeze_nothing_moves_but_ones_own_scores(contest, sandbox):
         hand_in(contest, name, code)
     judge_all(contest, sandbox)
     assert board_json(boards.live_board(contest)) == before
-    assert views.overview(contest, roster.by_name(contest, "ben"))["tasks"][0]["best"] > 0.99
-    boards.publish(contest, anyway=True)
+    assert (
+        views.Pupil(contest.classroom, roster.by_name(contest.classroom, "ben")).tasks(contest)[0][
+            "best"
+        ]
+        > 0.99
+    )
+    publishing.publish(contest, anyway=True)
     assert ranks(boards.live_board(contest))[:2] == [("ben", 1), ("ana", 1)]  # the earlier first
 
 
@@ -148,61 +164,66 @@ def test_the_disqualified_leave_the_board_and_cannot_submit(contest, sandbox):
     for name, slope in (("ana", 1), ("ben", 0.5)):
         hand_in(contest, name, tilted(slope), at=early())
     judge_all(contest, sandbox)
-    roster.disqualify(contest, roster.by_name(contest, "ana"), True)
+    participations.disqualify(contest, roster.by_name(contest.classroom, "ana"), True)
     assert ranks(boards.live_board(contest)) == [("ben", 1), ("cy", None)]
     with pytest.raises(Refused, match="disqualified"):
         hand_in(contest, "ana", tilted(2))
-    roster.disqualify(contest, roster.by_name(contest, "ana"), False)
+    participations.disqualify(contest, roster.by_name(contest.classroom, "ana"), False)
     assert ranks(boards.live_board(contest))[0] == ("ana", 1)
 
 
-def test_a_flood_does_not_starve_the_others(contest):
-    flood = [hand_in(contest, "ana", tilted(s), t) for t in contest.tasks for s in range(4)]
+def test_nobody_has_more_than_three_waiting_and_the_queue_goes_in_turns(contest):
+    flood = [hand_in(contest, "ana", tilted(slope)) for slope in range(3)]
+    with pytest.raises(Refused, match="3 submissions waiting"):
+        hand_in(contest, "ana", tilted(1), "rings")
     ben, cy, ben_again = (
         hand_in(contest, n, tilted(s)) for n, s in [("ben", 1), ("cy", 1), ("ben", 2)]
     )
-    order = [job.submission for job in queue.waiting(contest)]
-    assert order[:5] == [flood[0], ben, cy, flood[1], ben_again]
-    assert [queue.place(contest, number) for number in order] == list(range(1, 12))
+    order = [job.submission for job in queue.waiting(contest.classroom)]
+    assert order == [flood[0], ben, cy, flood[1], ben_again, flood[2]]
+    intake.withdraw(contest.classroom, roster.by_name(contest.classroom, "ana"), flood[2])
+    hand_in(contest, "ana", tilted(1), "rings")
 
 
 def test_a_rejudge_shows_its_changes_first_and_changes_only_scores(round_, contest, sandbox):
     wide = hand_in(contest, "ana", "features = lambda X: (X[:, :1] - X[:, 1:]) * [1, 2, 3, 4]")
     hand_in(contest, "ben", tilted(0.9))
     judge_all(contest, sandbox)
-    before, settings = submissions.listing(contest), round_.folder / "tasks/diagonal/task.toml"
+    before, settings = (
+        submissions.listing(contest.classroom),
+        round_.folder / "tasks/diagonal/task.toml",
+    )
     settings.write_bytes(settings.read_bytes() + b"\n[limits]\nfeatures = 3\n")
     with round_.open() as stricter:
         rejudge.begin(stricter, "diagonal")
         with pytest.raises(Refused, match="still being judged"):
-            rejudge.apply(stricter)
+            rejudge.apply(stricter.classroom)
         judge_all(stricter, sandbox)
-    preview = rejudge.preview(contest)
-    assert [
-        (old.id, old.verdict, new.verdict) for old, new in preview.changes if old.contestant
-    ] == [(wide, "ok", "invalid")]
+    preview = rejudge.preview(contest.classroom)
+    assert [(old.id, old.verdict, new.verdict) for old, new in preview.changes if old.person] == [
+        (wide, "ok", "invalid")
+    ]
     assert preview.ranks == [("ben", 2, 1), ("ana", 1, None)]
-    assert submissions.listing(contest) == before
-    rejudge.apply(contest)
-    after = submissions.listing(contest)
+    assert submissions.listing(contest.classroom) == before
+    rejudge.apply(contest.classroom)
+    after = submissions.listing(contest.classroom)
     assert [record.verdict for record in after] == ["invalid", "ok"]
     assert [(r.id, r.name, r.received) for r in after] == [
         (r.id, r.name, r.received) for r in before
     ]
 
 
-def test_publishing_waits_for_clock_and_queue_and_then_closes_all(contest):
+def test_publishing_waits_for_clock_and_queue_and_later_uploads_are_practice(contest):
     hand_in(contest, "ana", tilted(1))
     with pytest.raises(Refused, match=r"can submit until.*still to be judged: 1"):
-        boards.publish(contest)
-    boards.publish(contest, anyway=True)
-    with pytest.raises(Refused, match="is over"):
-        hand_in(contest, "ana", tilted(2))
+        publishing.publish(contest)
+    publishing.publish(contest, anyway=True)
+    assert submissions.find(contest.classroom, hand_in(contest, "ana", tilted(2))).practice
 
 
 def test_a_copy_of_an_open_contest_is_a_backup(contest, sandbox, tmp_path):
     hand_in(contest, "ana", tilted(1))
-    with Contest(shutil.copytree(contest.folder, tmp_path / "back up é")) as copy:
+    with Mock(shutil.copytree(contest.folder, tmp_path / "back up é"), "").open() as copy:
         judge_all(copy, sandbox)
         assert ranks(boards.final_board(copy))[0] == ("ana", 1)
 
@@ -213,32 +234,32 @@ def test_codes_are_stored_hashed_and_forgive_typing(round_):
     for secret in (code, round_.coach_code):
         assert secret.encode() not in stored and secret.replace("-", "").encode() not in stored
     with round_.open() as contest:
-        typed = roster.code_hash(contest, f" {code.upper().replace('-', ' ')}\n")
-        ana = roster.identify(contest, typed)
-        roster.new_code(contest, ana)
-        assert (ana.name, roster.identify(contest, typed)) == ("ana", None)
+        typed = roster.code_hash(contest.classroom, f" {code.upper().replace('-', ' ')}\n")
+        ana = roster.identify(contest.classroom, typed)
+        roster.new_codes(contest.classroom, [ana])
+        assert (ana.name, roster.identify(contest.classroom, typed)) == ("ana", None)
 
 
 @pytest.mark.parametrize("names", [["dan", " ANA "], ["dan", ""], ["dan", "x" * 81], []])
 def test_a_bad_roster_adds_nobody(contest, names):
     with pytest.raises(Refused):
-        roster.join(contest, names)
-    assert len(roster.everyone(contest)) == 3
+        roster.join(contest.classroom, names)
+    assert len(roster.everyone(contest.classroom)) == 3
 
 
 def test_an_upgrade_of_scikit_learn_holds_publishing_until_a_rejudge(contest, sandbox, monkeypatch):
     hand_in(contest, "ana", tilted(1))
     judge_all(contest, sandbox)
-    assert "scikit-learn" not in " ".join(boards.cautions(contest))
+    assert "scikit-learn" not in " ".join(publishing.cautions(contest))
     monkeypatch.setitem(cache.versions(), "scikit-learn", "99.0")
     hand_in(contest, "ben", tilted(1))
     judge_all(contest, sandbox)
     with pytest.raises(Refused, match=r"diagonal was judged with scikit-learn \S+ and 99\.0"):
-        boards.publish(contest)
+        publishing.publish(contest)
     rejudge.begin(contest, "diagonal")
     judge_all(contest, sandbox)
-    rejudge.apply(contest)
-    assert "scikit-learn" not in " ".join(boards.cautions(contest))
+    rejudge.apply(contest.classroom)
+    assert "scikit-learn" not in " ".join(publishing.cautions(contest))
 
 
 def test_a_dropped_task_holds_nothing_up(round_, contest, sandbox):
@@ -247,8 +268,8 @@ def test_a_dropped_task_holds_nothing_up(round_, contest, sandbox):
     round_.reschedule(tasks=("diagonal",))
     with round_.open() as reopened:
         judge_all(reopened, sandbox)
-        assert submissions.find(reopened, number).verdict == "ok"
-        assert not queue.length(reopened)
+        assert submissions.find(reopened.classroom, number).verdict == "ok"
+        assert not queue.waiting(reopened.classroom)
 
 
 def test_collected_files_find_their_owner_but_namesakes_are_not_merged(contest):
@@ -256,17 +277,17 @@ def test_collected_files_find_their_owner_but_namesakes_are_not_merged(contest):
     with pytest.raises(Refused, match="one person or several"):
         intake.add_collected(contest, "diagonal", files)
     intake.add_collected(contest, "diagonal", files[:1])
-    assert [record.name for record in submissions.listing(contest)] == ["ben"]
+    assert [record.name for record in submissions.listing(contest.classroom)] == ["ben"]
     _, codes = intake.add_collected(
         contest, "rings", [Entry("dan\tö", files[0].submission, "")], join=True
     )
-    assert list(codes) == [submissions.listing(contest)[-1].name] == ["dan ö"]
+    assert list(codes) == [submissions.listing(contest.classroom)[-1].name] == ["dan ö"]
 
 
 def test_a_corrected_name_keeps_its_code_and_submissions(contest):
-    number, ana = hand_in(contest, "ana", tilted(1)), roster.by_name(contest, "ana")
+    number, ana = hand_in(contest, "ana", tilted(1)), roster.by_name(contest.classroom, "ana")
     with pytest.raises(Refused, match="taken"):
-        roster.rename(contest, ana, "BEN")
-    roster.rename(contest, ana, "Ana")
-    assert roster.identify(contest, ana.code_hash).name == "Ana"
-    assert submissions.find(contest, number).name == "Ana"
+        roster.rename(contest.classroom, ana, "BEN")
+    roster.rename(contest.classroom, ana, "Ana")
+    assert roster.identify(contest.classroom, ana.code_hash).name == "Ana"
+    assert submissions.find(contest.classroom, number).name == "Ana"

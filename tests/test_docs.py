@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from contest_support import Round
+from contest_support import Mock
 from manual import PAGES, Reader, blocks_to_follow, commands, tokens
 from support import ROOT
 
@@ -25,7 +25,7 @@ ENTRIES = {
 
 
 def a_running_contest(reader, _request):
-    Round.copied_to(reader.folder / "mock")
+    Mock.copied_to(reader.folder / "mock")
     reader.follow("sh", "featdojo contest join mock ana && featdojo contest serve mock --trust")
 
 

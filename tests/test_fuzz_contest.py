@@ -4,15 +4,15 @@ import contextlib
 import json
 import re
 from unittest import mock
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 import pytest
-from contest_support import Round, tilted
+from contest_support import Mock, tilted
 from hypothesis import given
 from hypothesis import strategies as st
 
 from featdojo.contest import clock
-from featdojo.contest.settings import Settings, read_settings, write_settings
+from featdojo.contest.settings import Settings, parse_settings
 from featdojo.errors import FeatdojoError
 from featdojo.remote import Server
 from featdojo.web.app import create_app
@@ -42,14 +42,13 @@ def test_a_duration_reads_back_as_it_is_shown(text):
     moments | pieces("2027-03-06", "2027-W10", " ", "T", "9:00", "24:00", "+01", "UTC"),
     st.none() | st.timezone_keys() | st.text(max_size=3),
 )
-def test_a_moment_survives_contest_toml(tmp_path_factory, text, zone):
+def test_a_moment_survives_contest_toml(text, zone):
     try:
         start = clock.parse_moment(text, zone)
         made = Settings(title="", tasks=("a",), start=start, end=start + clock.LONGEST)
     except FeatdojoError:
         return
-    write_settings(tmp_path_factory.getbasetemp(), made)
-    assert read_settings(tmp_path_factory.getbasetemp()) == made
+    assert parse_settings(made.as_toml()) == made
 
 
 @given(
@@ -59,23 +58,21 @@ def test_a_moment_survives_contest_toml(tmp_path_factory, text, zone):
         max_size=2,
     )
 )
-def test_an_edited_contest_toml(tmp_path_factory, edits):
+def test_an_edited_contest_toml(edits):
     table = {"format": 1, "title": '"a"', "tasks": '["a"]'}
     table |= {"start": "2027-03-06 09:00:00Z", "end": "2027-03-06 12:00:00Z", **edits}
-    folder = tmp_path_factory.getbasetemp()
     text = "\n".join(f"{key} = {value}" for key, value in table.items())
-    (folder / "contest.toml").write_text(text, encoding="utf-8")
     with contextlib.suppress(FeatdojoError):
-        settings = read_settings(folder)
+        settings = parse_settings(text)
         assert all(settings.shown(m.timestamp()) for m in (settings.start, settings.end))
 
 
 @pytest.fixture(scope="module")
 def api(tmp_path_factory):
-    round_ = Round.copied_to(tmp_path_factory.mktemp("fuzz") / "mock")
+    round_ = Mock.copied_to(tmp_path_factory.mktemp("fuzz") / "mock")
     code = round_.join("ana")["ana"]
     with round_.open() as contest:
-        client = create_app(Site(contest)).test_client()
+        client = create_app(Site(contest.classroom)).test_client()
         client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {code}"
         yield client
 
@@ -83,6 +80,7 @@ def api(tmp_path_factory):
 @given(
     route=st.sampled_from(
         ["POST tasks/{}/submit", "GET tasks/{}/workspace.zip", "GET submissions/{}"]
+        + ["POST start?round={}", "POST questions?round={}", "GET contest?round={}"]
         + [f"{method} submissions/{{}}/pick" for method in ("POST", "DELETE")]
     ),
     part=st.sampled_from(["diagonal", "1"]) | pieces("rings", "-", "9" * 5000, "..", "\0", "٣"),
@@ -92,8 +90,9 @@ def api(tmp_path_factory):
 )
 def test_the_json_routes(api, route, part, filename, entry, body):
     method, path = route.format(quote(part, safe="")).split()
-    query = {"filename": filename, "entry": entry}
-    with api.open(f"/api/{path}", method=method, query_string=query, data=body) as reply:
+    query = urlencode({"filename": filename, "entry": entry})
+    url = f"/api/{path}{'&' if '?' in path else '?'}{query}"
+    with api.open(url, method=method, data=body) as reply:
         assert reply.status_code < 500
         assert reply.status_code < 400 or reply.json["error"]
 

@@ -85,14 +85,16 @@ def test_probing_the_public_score_tells_nothing_of_private_patients(imported, tm
         data = frozen.load_data()
         patients = data.test.X["patient"].to_numpy()
         ill = sorted(set(data.train.X["patient"][data.train.y == 1]))
-        roster.join(contest, ["eve"])
+        roster.join(contest.classroom, ["eve"])
         probe = "def features(X):\n    return X['patient'].isin({})"
         numbers = {
             patient: hand_in(contest, "eve", probe.format([*ill, patient]), "clinic")
             for patient in set(patients.tolist())
         }
         judge_all(contest, sandbox)
-        scores = {p: submissions.find(contest, n).public_score for p, n in numbers.items()}
+        scores = {
+            p: submissions.find(contest.classroom, n).public_score for p, n in numbers.items()
+        }
         private = set(patients[~frozen.public].tolist())
         assert len(private) == 6
         assert all((score == 0.5) == (patient in private) for patient, score in scores.items())

@@ -113,6 +113,6 @@ def test_a_collected_notebook_is_stored_as_it_was_handed_in(round_, tmp_path):
     (tmp_path / "ana.ipynb").write_text(json.dumps(content), encoding="utf-8")
     run_here("contest", "add", round_.folder, "diagonal", tmp_path / "ana.ipynb")
     with round_.open() as contest:
-        assert json.loads(submissions.upload(contest, 1)) == content
-        assert submissions.find(contest, 1).verdict == "ok"
-        assert "print(y_train)" in submissions.program(contest, 1).code
+        assert json.loads(submissions.upload(contest.classroom, 1)) == content
+        assert submissions.find(contest.classroom, 1).verdict == "ok"
+        assert "print(y_train)" in submissions.program(contest.classroom, 1).code

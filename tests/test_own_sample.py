@@ -14,7 +14,7 @@ from support import SECRET, submission
 
 from featdojo.authoring.verify import verify_task
 from featdojo.contest import roster, views
-from featdojo.contest.create import take_up_corrected_statements
+from featdojo.contest.statements import take_up_corrections
 from featdojo.evaluator.bundled import judge_landmarks
 from featdojo.evaluator.judge import Judge
 from featdojo.evaluator.notebook import listing
@@ -110,15 +110,18 @@ def test_a_contest_hands_out_the_public_data_and_its_landmarks(tmp_path, sandbox
         frozen = contest.task("made")
         check_workspace(frozen)
         frozen.task.statement.write_text("# Corrected", encoding="utf-8")
-        assert take_up_corrected_statements(contest) and not take_up_corrected_statements(contest)
+        assert take_up_corrections(contest.classroom) and not take_up_corrections(contest.classroom)
         check_workspace(frozen)
 
-        roster.join(contest, ["ana", "ben"])
+        roster.join(contest.classroom, ["ana", "ben"])
         codes = {"ana": REFERENCE, "ben": learner(public, "train")}
         numbers = {name: hand_in(contest, name, code, "made") for name, code in codes.items()}
         judge_all(contest, sandbox)
         ana, ben = (
-            views.submission(contest, roster.by_name(contest, n), numbers[n]) for n in codes
+            views.Pupil(contest.classroom, roster.by_name(contest.classroom, n)).submission(
+                numbers[n]
+            )
+            for n in codes
         )
         assert ben["score"] < 0.7 < 0.95 < ana["score"] and ana["own_sample"]
 

@@ -9,7 +9,6 @@ import pytest
 from boards import DIABETES, DIAGONAL, part_of, scored, simulated
 from support import altered
 
-from featdojo.contest.folder import Contest
 from featdojo.errors import FeatdojoError
 from featdojo.leaderboard.exports import board_markdown
 from featdojo.leaderboard.intervals import with_intervals
@@ -58,4 +57,4 @@ def test_a_contest_notices_an_edited_scale(round_):
     with (round_.folder / "tasks" / "rings" / "task.toml").open("a") as file:
         file.write("\n[points]\nzero = 0.5\nfull = 1\n")
     with pytest.raises(FeatdojoError, match="points"):
-        Contest(round_.folder)
+        round_.run("log")

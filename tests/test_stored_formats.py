@@ -8,12 +8,20 @@ import time
 import zipfile
 
 import pytest
-from contest_support import hand_in, judge_all, run_here, tilted
+from contest_support import Mock, hand_in, judge_all, run_here, tilted
 from support import ROOT, submission
 
-from featdojo.contest import boards, intake, notices, rejudge, roster, submissions
-from featdojo.contest.create import take_up_corrected_statements
-from featdojo.contest.folder import Contest
+from featdojo.contest import (
+    boards,
+    notices,
+    participations,
+    picks,
+    publishing,
+    rejudge,
+    roster,
+    submissions,
+)
+from featdojo.contest.statements import take_up_corrections
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator.judge import Judge
 from featdojo.leaderboard.judging import replay
@@ -109,14 +117,15 @@ def test_a_contest_prints_what_it_did(name, command):
 def test_a_contest_keeps_its_people_files_and_notices(tmp_path):
     assert run_here("contest", "log", "round").splitlines() == PRINTED["log"]
     assert "on test" in run_here("contest", "show", "round", "15")
-    with Contest(tmp_path / "round") as contest:
-        assert notices.announcements(contest)[0].text == "Größe is German for size."
-        assert [(c.extra_seconds, c.disqualified) for c in roster.everyone(contest)[2:]] == [
+    with Mock(tmp_path / "round", "").open() as contest:
+        assert notices.announcements(contest.classroom)[0].text == "Größe is German for size."
+        parts = [its.participation for its in participations.of_everyone(contest).values()]
+        assert [(own.extra_seconds, own.disqualified) for own in parts[2:]] == [
             (900, False),
             (0, True),
         ]
-        assert len(json.loads(submissions.upload(contest, 12))["cells"]) == 2
-        client = create_app(Site(contest)).test_client()
+        assert len(json.loads(submissions.upload(contest.classroom, 12))["cells"]) == 2
+        client = create_app(Site(contest.classroom)).test_client()
 
         def get(path, name):
             code = PRINTED["codes"][name]
@@ -127,28 +136,30 @@ def test_a_contest_keeps_its_people_files_and_notices(tmp_path):
         with get("tasks/boxes/workspace.zip", "ben") as reply:
             workspace = zipfile.ZipFile(io.BytesIO(reply.data))
         assert "boxes_workspace/boxes.featdojo" in workspace.namelist()
-        coach = roster.code_hash(contest, PRINTED["codes"]["coach"])
-        assert roster.identify(contest, coach) == roster.COACH
+        coach = roster.code_hash(contest.classroom, PRINTED["codes"]["coach"])
+        assert roster.identify(contest.classroom, coach) == roster.COACH
 
 
 @first_release
 def test_a_contest_carries_on_and_an_appeal_finds_the_same_scores(tmp_path, sandbox):
-    with Contest(tmp_path / "round") as contest:
-        assert rejudge.preview(contest).total == 1
+    with Mock(tmp_path / "round", "").open() as contest:
+        assert rejudge.preview(contest.classroom).total == 1
         assert hand_in(contest, "ana", GOOD, "boxes") == 8  # sent before, so it counts once
         new = hand_in(contest, "Zoë 李", tilted(1))
-        intake.pick(contest, roster.by_name(contest, "Zoë 李"), new, True, time.time())
+        picks.pick(
+            contest.classroom, roster.by_name(contest.classroom, "Zoë 李"), new, True, time.time()
+        )
         judge_all(contest, sandbox)
-        anas, queued = (submissions.find(contest, number) for number in (8, 19))
+        anas, queued = (submissions.find(contest.classroom, number) for number in (8, 19))
         assert (queued.name, queued.private_score) == ("ben", anas.private_score)
-        assert submissions.find(contest, new).private_score > 0.99
+        assert submissions.find(contest.classroom, new).private_score > 0.99
 
         rejudge.begin(contest)
         judge_all(contest, sandbox)
-        for old, again in rejudge.preview(contest).changes:
+        for old, again in rejudge.preview(contest.classroom).changes:
             assert rejudge.outcome(again) == rejudge.outcome(old)
-        rejudge.apply(contest)
-        boards.publish(contest, anyway=True)
+        rejudge.apply(contest.classroom)
+        publishing.publish(contest, anyway=True)
         assert boards.final_board(contest).entries[0].name == "Zoë 李"
 
 
@@ -181,13 +192,13 @@ def test_contests_show_the_same_figures_after_a_rejudge(printed, sandbox, tmp_pa
     statement = tmp_path / "round" / "tasks" / "dots" / "full_statement.md"
     before = statement.read_text(encoding="utf-8")
     statement.with_name("statement.md").write_text("# Corrected", encoding="utf-8")
-    with Contest(tmp_path / "round") as contest:
+    with Mock(tmp_path / "round", "").open() as contest:
         rejudge.begin(contest)
         judge_all(contest, sandbox)
-        preview = rejudge.preview(contest)
+        preview = rejudge.preview(contest.classroom)
         assert (preview.total, preview.changes) == (12, [])
-        rejudge.apply(contest)
-        assert len(take_up_corrected_statements(contest)) == 1
+        rejudge.apply(contest.classroom)
+        assert len(take_up_corrections(contest.classroom)) == 1
     for name, options in (("live", []), ("final", ["--final"])):
         board = json.loads(run_here("contest", "standings", "round", *options, "--json"))
         assert_holds(board, printed["contest"][name])

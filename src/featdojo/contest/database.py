@@ -11,6 +11,7 @@ from typing import Any
 from featdojo.contest.errors import StorageError
 from featdojo.contest.migrations import upgrade
 from featdojo.contest.receipts import Receipts, State, Statement, state_of
+from featdojo.errors import FeatdojoError
 
 FILE = "contest.sqlite"
 BUSY_SECONDS = 30
@@ -83,7 +84,8 @@ class Database:
                 raise
             finally:
                 self._own.changes = None
-            self.on_change()
+            with contextlib.suppress(FeatdojoError):  # the change is made, whatever fails now
+                self.on_change()
 
     def _note(self, connection: sqlite3.Connection, changes: list[Statement]) -> State:
         before = state_of(connection)

@@ -85,9 +85,9 @@ MIGRATIONS = [
             best_rounds INTEGER  -- how many count in the season table
         )""",
         """INSERT INTO class (revision, stamp, uploads, last_number, coach_code_hash)
-            SELECT coalesce((SELECT revision FROM contest), 0), '', count(*), coalesce(max(id), 0),
-                coalesce((SELECT coach_code_hash FROM contest), '')
-            FROM submissions WHERE contestant IS NOT NULL""",
+            SELECT coalesce((SELECT revision FROM contest), 0), '', count(contestant),
+                max(0, coalesce(max(id), 0)), coalesce((SELECT coach_code_hash FROM contest), '')
+            FROM submissions""",
         """CREATE TABLE rounds (
             id INTEGER PRIMARY KEY AUTOINCREMENT,
             name TEXT NOT NULL UNIQUE,

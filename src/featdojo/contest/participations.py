@@ -149,6 +149,16 @@ def allow_make_up(round_: Round, person: Person, counts: bool) -> str:
         return done + (note_correction(round_) if changes_board else "")
 
 
+def end_make_up(round_: Round, person: Person) -> str:
+    """For one who is done early. Homework would keep its board from them for days."""
+    with round_.db.writing():
+        if not (found := status(round_, person)).is_making_up:
+            raise Refused("That make-up is not running.")
+        cut = found.participation.extra_seconds - (found.deadline - time.time())
+        update(round_, person, extra_seconds=cut)
+        return round_.audit(f"The make-up of {person.name} has ended.")
+
+
 def give_extra_time(round_: Round, person: Person, extra: timedelta) -> str:
     """`extra` is the whole allowance past their usual end, and replaces any earlier one."""
     with round_.db.writing():

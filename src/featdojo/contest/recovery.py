@@ -18,7 +18,7 @@ from featdojo.errors import FeatdojoError
 LOG = f"{FILE}-wal"
 _ADDS_UP = """
     SELECT (SELECT count(*) FROM submissions) = (SELECT count(*) FROM judgements WHERE preview = 0)
-        AND (SELECT count(*) FROM submissions WHERE id > 0) = ?
+        AND (SELECT count(*) FROM submissions WHERE bundled IS NULL) = ?
 """
 
 

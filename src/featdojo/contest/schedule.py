@@ -66,10 +66,10 @@ def end_now(round_: Round) -> str:
         if not round_.ended:
             round_.change("Moved the end", end=settings.moment(now))
         for person, found in active.items():
-            own = found.participation
-            if own.make_up or own.extra_seconds:
-                cut = own.extra_seconds - (found.deadline - now)
-                participations.update(round_, person, extra_seconds=cut if own.make_up else 0)
+            if found.is_making_up:
+                participations.end_make_up(round_, person)
+            elif found.participation.extra_seconds:
+                participations.update(round_, person, extra_seconds=0)
         if not round_.published:
             notices.post(round_.classroom, f"{settings.title} has ended.", round_)
         return round_.audit(f"Ended {settings.title}.")
@@ -102,7 +102,7 @@ def change(round_: Round, **wanted: Any) -> str:
 
 def remove(round_: Round) -> str:
     with round_.db.writing():
-        if round_.db.value("SELECT 1 FROM submissions WHERE round = ? AND id > 0", round_.id):
+        if round_.db.value("SELECT 1 FROM submissions WHERE round = ? AND person", round_.id):
             raise Refused(
                 "A round with submissions stays. With the weight 0 it counts for nothing."
             )

@@ -80,7 +80,7 @@ def listing(
     """Pupils' submissions. With `newest`, only that stretch, counted back from the latest."""
     wanted = {"person": person and person.id, "round": round_ and round_.id, "task": task}
     given = {column: value for column, value in wanted.items() if value}
-    where = " AND ".join(["+s.id > 0", *(f"s.{column} = ?" for column in given)])
+    where = " AND ".join(["s.bundled IS NULL", *(f"s.{column} = ?" for column in given)])
     page = f"s.received DESC LIMIT {len(newest)} OFFSET {newest.start}" if newest else ""
     return select(classroom, where, *given.values(), page=page)
 

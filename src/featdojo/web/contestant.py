@@ -33,7 +33,8 @@ def home() -> Response:
 @once
 def start() -> Done:
     round_ = classroom().round(request.args.get("round"))
-    act = participations.give_up if "give_up" in request.form else participations.start
+    other = {"give_up": participations.give_up, "end": participations.end_make_up}
+    act = next((other[key] for key in other if key in request.form), participations.start)
     return done(act(round_, me()), ".home")
 
 

@@ -107,6 +107,8 @@ def extra_time(number: int) -> Done:
 @once
 def make_up(number: int) -> Done:
     found, counts = roster.by_id(classroom(), number), "counts" in request.form
+    if "end" in request.form:
+        return done(participations.end_make_up(this_round(), found))
     return done(participations.allow_make_up(this_round(), found, counts))
 
 
