@@ -32,6 +32,7 @@ TOPICS = [
         "contest",
         "pages",
         "load",
+        "season",
     ),
     *("importing", "features"),
 ]

@@ -2,9 +2,11 @@
 
 import contextlib
 import http.client
+import json
 import re
 import shutil
 import sys
+import time
 import urllib.parse
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -104,3 +106,10 @@ class Browser:
         if cookie := reply.getheader("Set-Cookie"):
             self._headers["Cookie"] = cookie.partition(";")[0]
         return content
+
+    def submit(self, code: str) -> None:
+        """And wait for the verdict."""
+        state = json.loads(self.ask(UPLOAD, code))
+        while not state["verdict"]:
+            time.sleep(0.02)
+            state = json.loads(self.ask(f"/api/submissions/{state['id']}"))

@@ -8,10 +8,13 @@ import json
 import os
 import signal
 import zipfile
+from datetime import datetime, timedelta
 
 import pytest
 from contest_support import free_port, run_here, serving, tilted
 from support import launch_chromium, wait_until
+
+from featdojo.tasks import load_task
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -157,7 +160,7 @@ def do_homework(coach, ana, cy):
         click(ana, "Download the workspace")
     assert "rings_workspace/solution.py" in zipfile.ZipFile(download.value.path()).namelist()
     click(ana, "Submit and see results")
-    upload(ana, "radius.py", "features = lambda X: (X**2).sum(axis=1)")
+    upload(ana, "radius.py", load_task("rings").reference.read_text(encoding="utf-8"))
     click(cy, "Submit and see results")
     upload(cy, "work.ipynb", notebook("def features(X):\n    return X / nothing\n"))
     expect(cy.locator("#attempts")).to_contain_text("60")
@@ -210,7 +213,8 @@ def hold_a_contest(coach, ana, team, sign_in):
     look(coach, "coach-overview")
     click(coach, "Contest")
     coach.fill("[name=freeze]", coach.input_value("[name=start]"))
-    coach.fill("[name=start]", "2020-01-01T09:00")
+    earlier = datetime.fromisoformat(coach.input_value("[name=start]")) - timedelta(hours=1)
+    coach.fill("[name=start]", f"{earlier:%Y-%m-%dT%H:%M}")
     click(coach, "Save", "button")
     look(coach, "coach-round")
     upload(team, "late.py", tilted(1))

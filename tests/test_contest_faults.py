@@ -72,7 +72,7 @@ def test_a_good_edit_is_followed_and_logged_even_if_the_end_is_before_the_freeze
         ana = Visitor(create_app(Site(contest.classroom)), round_.join("ana")["ana"])
         round_.reschedule(end=-1)
         assert ana.upload(tilted(1)).status_code == 409
-    assert "was edited: end = " in round_.run("log").splitlines()[-1]
+    assert "was edited. Now end" in round_.run("log").splitlines()[-1]
 
 
 def test_a_damaged_submission_is_named(round_):

@@ -14,10 +14,11 @@ from featdojo.contest import boards, participations, progress, schedule, submiss
 from featdojo.contest.phases import Participation, Phase, status
 from featdojo.contest.settings import Settings
 from featdojo.errors import FeatdojoError
+from featdojo.tasks import load_task
 from featdojo.web.app import create_app
 from featdojo.web.site import Site
 
-RADIUS = "def features(X):\n    return (X**2).sum(axis=1)\n"
+RADIUS = load_task("rings").reference.read_text(encoding="utf-8")
 START = datetime(2030, 1, 1, tzinfo=UTC)
 moments = st.integers(-2, 30).map(lambda hours: START.timestamp() + 3600 * hours)
 
@@ -60,7 +61,7 @@ def played(season, sandbox):
         two = one.classroom.round("two")
         hand_in(one, "ana", tilted(1, "ANAS-CODE"))
         hand_in(one, "ben", tilted(0.7))
-        hand_in(two, "ana", "features = lambda X: X[:, :1] ** 2 + X[:, 1:2] ** 2 * 3", "rings")
+        hand_in(two, "ana", load_task("rings").ladder[0].read_text("utf-8"), "rings")
         hand_in(two, "ben", RADIUS, "rings")
         judge_all(one, sandbox)
         app = create_app(Site(one.classroom))
@@ -208,6 +209,7 @@ def test_the_season_adds_up_weighted_rounds_and_may_keep_only_the_best(season, p
         }
         for name in ("one", "two")
     }
+    assert min(points["one"]["ana"], points["two"]["ana"]) > 0
     for best, total in (([], sum), (["--best", 1], max)):
         table = season.json("season", "--select", 1, *best)
         assert [each["name"] for each in table["rounds"]] == ["one", "two"]

@@ -12,8 +12,8 @@ POOL, PANDAS, SQLITE, FLASK = "process pool", "pandas", "sqlite3", "bare Flask"
 DATABASE = "import sqlite3; database = sqlite3.connect('{}/contest.sqlite'); "
 READ = DATABASE + "database.execute('SELECT * FROM submissions').fetchall()"
 BEST = DATABASE + (
-    "import pandas; pandas.read_sql('SELECT contestant, public_score FROM submissions s JOIN "
-    "judgements ON s.id = submission', database).groupby('contestant').max().rank().to_string()"
+    "import pandas; pandas.read_sql('SELECT person, public_score FROM submissions s JOIN "
+    "judgements ON s.id = submission', database).groupby('person').max().rank().to_string()"
 )
 PLAIN_COMMANDS = {  # what follows the folder, and the floor
     "standings": ([], PANDAS),

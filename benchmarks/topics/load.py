@@ -50,7 +50,7 @@ def _noting(waits: list[float], request: Callable[[], bytes]) -> bytes:
 
 
 def measure(lab: Lab) -> Iterator[Table]:
-    size, each, step = lab.size(300, 10), lab.size(4, 2), lab.size(5, 1)
+    size, each, step = lab.size(300, 10), lab.size(3, 2), lab.size(5, 1)
     contest, codes = contests.empty(size), entries.light(lab, "diagonal", size * each)
     codes = [f"{code}# sent under load\n" for code in codes]  # unlike any in the cache
     with (

@@ -5,7 +5,7 @@ from functools import partial
 
 import featdojo
 from benchmarks import contests, entries, tasks
-from benchmarks.contests import UPLOAD, Browser, Contest, Server, new_entry
+from benchmarks.contests import Browser, Contest, Server, new_entry
 from benchmarks.floors import plain
 from benchmarks.lab import SCALES, Lab, Timing, floor, kit, kit_json, require
 from benchmarks.tables import SCALING, Table, scaling_rows
@@ -66,8 +66,7 @@ def time_all(lab: Lab, scale: int) -> dict[str, Timing]:
     with contests.serving(contest) as server, contests.serving(None) as bare:
         student = Browser(server, contest.codes[0])
         for _ in range(lab.size(10, 1) * (scale - 1)):
-            student.ask(UPLOAD, new_entry())
-        kit("contest", "queue", contest.folder, "--judge")  # waits for the server
+            student.submit(new_entry())
         return time_pages(lab, contest, server, bare) | time_clients(lab, contest, server, bare)
 
 

@@ -6,7 +6,7 @@ In a notebook or script, start with `task = featdojo.load("factory")`.
 import importlib
 from typing import Any
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 
 def __getattr__(name: str) -> Any:

@@ -97,12 +97,8 @@ class Round:
     def _store(self, text: str, new: Settings, deed: str) -> str:
         self.db.change("UPDATE rounds SET settings = ? WHERE id = ?", text, self.id)
         self.touch()
-        before, after = (set(each.as_toml().splitlines()) for each in (self.settings, new))
-        gone = {line.partition(" = ")[0] for line in before} - {
-            n.partition(" = ")[0] for n in after
-        }
-        lines = [*sorted(after - before), *(f"no {key.strip(' ,')}" for key in sorted(gone))]
-        return self.audit(f"{deed}: {', '.join(lines)}.") if lines else ""
+        changes = "; ".join(new.differences(self.settings))
+        return changes and self.audit(f"{deed}. Now {changes}.")
 
     def touch(self) -> None:
         """Call this with each change that a board of the round may show."""

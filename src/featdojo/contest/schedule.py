@@ -64,7 +64,9 @@ def end_now(round_: Round) -> str:
         if round_.ended and not active:
             raise Refused(f"{settings.title} has ended already.")
         if not round_.ended:
-            round_.change("Moved the end", end=settings.moment(now))
+            round_.change(
+                "Moved the end", end=settings.moment(now), planned_minutes=settings.seconds / 60
+            )
         for person, found in active.items():
             if found.is_making_up:
                 participations.end_make_up(round_, person)
@@ -97,7 +99,9 @@ def change(round_: Round, **wanted: Any) -> str:
         if "end" in changes and round_.started:
             news = f"The end is now {settings.spoken(changes['end'].timestamp())}."
             notices.post(round_.classroom, news, round_)
-        return round_.change("Changed", **changes) if changes else "Nothing has changed."
+        return (
+            round_.change("Changed the settings", **changes) if changes else "Nothing has changed."
+        )
 
 
 def remove(round_: Round) -> str:

@@ -14,6 +14,7 @@ from featdojo.errors import FeatdojoError, did_you_mean
 FORMAT = 3  # up to 2 a folder held one round; in 1 its tasks had no groups or judge's own sample
 FILE = "contest.toml"
 Moment = Annotated[datetime, Meta(tz=True)]
+Minutes = Annotated[float, Meta(gt=0, le=1e7)]
 Kind = Literal["contest", "homework", "practice"]
 
 
@@ -25,10 +26,11 @@ class Settings(Struct, frozen=True, kw_only=True):
     start: Moment
     end: Moment
     freeze: Moment | None = None  # the live board counts only what was received before this
-    personal_minutes: Annotated[float, Meta(gt=0, le=1e7)] | None = None  # from one's own start
+    personal_minutes: Minutes | None = None  # from one's own start
     submissions_per_task: Annotated[int, Meta(ge=1, le=100_000)] = 60
     weight: Annotated[float, Meta(ge=0, le=1000)] = 1.0  # in the season table
     make_ups: bool = False  # whoever missed it may take it later, and sees nothing of it till then
+    planned_minutes: Minutes | None = None  # of a round that was ended early, for its make-ups
     timezone: str | None = None  # in which times are shown. Default: the start's offset
 
     def __post_init__(self) -> None:
@@ -48,8 +50,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     @property
     def seconds(self) -> float:
         """How long a pupil has."""
-        whole = (self.end - self.start).total_seconds()
-        return min(whole, 60 * self.personal_minutes) if self.personal_minutes else whole
+        whole = max((self.end - self.start).total_seconds(), 60 * (self.planned_minutes or 0))
+        return 60 * self.personal_minutes if self.personal_minutes else whole
 
     @property
     def zone(self) -> tzinfo | None:
@@ -67,6 +69,23 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     def changed(self, **changes: Any) -> "Settings":
         return checked(msgspec.structs.asdict(self) | changes)
+
+    def differences(self, before: "Settings") -> list[str]:
+        """For the log, such as "end: Sat 6 Mar at 12:00"."""
+        new, old = msgspec.structs.asdict(self), msgspec.structs.asdict(before)
+
+        def said(value: object) -> str:
+            if isinstance(value, datetime):
+                return self.spoken(value.timestamp())
+            return (
+                "none"
+                if value is None
+                else f"{value:g}"
+                if isinstance(value, float)
+                else str(value)
+            )
+
+        return [f"{key.replace('_', ' ')}: {said(new[key])}" for key in new if new[key] != old[key]]
 
     def as_toml(self) -> str:
         table = msgspec.structs.asdict(self)

@@ -73,10 +73,14 @@ def find_flags(task: Task, entries: Sequence[Judged], bundled: Sequence[Judged])
     for judged in entries:
         name, submission = judged.name, judged.submission
         reading = read(submission.code, submission.entry)
-        flags += _own_flags(name, submission, reading, task.spec.fit_sees_labels)
+        flags += _own_flags(name, submission, reading, _labelled_hook(task))
         if (name, submission.code) not in originals:
             works.append(work_of(judged, is_bundled=False))
     return [*flags, *_match_flags(works, baseline.result.signatures if baseline else {})]
+
+
+def _labelled_hook(task: Task) -> str:
+    return "fit" if task.spec.fit_sees_labels else "resample" * task.spec.allow_resample
 
 
 def submission_flags(
@@ -105,7 +109,7 @@ def _beyond(starter: _Reading, reading: _Reading) -> _Reading:
 
 
 def _own_flags(
-    name: str, submission: Submission, reading: _Reading, sees_labels: bool = False
+    name: str, submission: Submission, reading: _Reading, labelled: str = ""
 ) -> Iterator[Flag]:
     if cause := too_costly(submission.code):
         evidence = f"The code was not searched for models, data or copies, since {cause}."
@@ -113,8 +117,8 @@ def _own_flags(
     if reading.models:
         uses = [f"{model} ({submission.locate(line)})" for model, line in reading.models.items()]
         advice = (
-            "This task gives `fit` the labels, so see whether the model is trained on them."
-            if sees_labels
+            f"This task gives `{labelled}` the labels, so see whether the rules allow that use."
+            if labelled
             else "See what it is trained on: a curve fitted to one sample needs no labels."
         )
         yield Flag("supervised_model", (name,), f"The code uses {listed(uses)}. {advice}")

@@ -31,13 +31,14 @@ from featdojo.web.rendering import render
 from featdojo.web.site import classroom, site, this_round
 
 TABLE_OPTIONS = ("target", "group", "time", "problem", "decimal", "dates")
-DIFFICULTIES = ("easy", "medium", "olympiad")
-KINDS = ("table", "signal", "channels", "image", "points")
 LOCAL = "%Y-%m-%dT%H:%M"  # as a browser's field for a time has it
 
 
 @coach.get("/rounds/new")
 def new_round() -> Response:
+    from featdojo.forge.kinds import kinds
+    from featdojo.forge.recipe import GRADES
+
     room, jobs = classroom(), site().preparations.by_round
     failed = jobs.get(request.args.get("again", ""))
     taken = set(map(name_key, [*room.rounds, *jobs]))
@@ -49,8 +50,8 @@ def new_round() -> Response:
         usual_start=f"{datetime.now(room.zone) + timedelta(days=1):%Y-%m-%d}T09:00",
         zone=zone or "",
         tasks=library.available(room),
-        difficulties=_choices(DIFFICULTIES),
-        samples=_choices(KINDS),
+        difficulties=_choices(GRADES),
+        samples=_choices(kinds()),
         date_orders=_choices(get_args(DateOrder)),
         max_bytes=intake.max_file_bytes(room),
         tables=library.TABLES,
