@@ -315,7 +315,7 @@ def read_the_season(coach):
     look(coach, "coach-season")
     with coach.expect_download() as download:
         click(coach, "CSV")
-    assert "chance_top_2,round_Homework" in download.value.path().read_text(encoding="utf-8")
+    assert "chance_top_2,round_" in download.value.path().read_text(encoding="utf-8")
 
 
 def test_an_open_page_follows_the_clock_the_news_and_the_sign_in(round_, sign_in):

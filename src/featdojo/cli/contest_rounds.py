@@ -233,7 +233,10 @@ def extend(
 
     if len(names) != (0 if everyone else 1):
         raise FeatdojoError("Give one contestant's NAME or --all, and then a duration such as 20m.")
-    round_, extra = classroom.round(round_name, _is_open), clock.parse_duration(duration)
+    round_, extra = (
+        classroom.round(round_name, _is_running, _is_open),
+        clock.parse_duration(duration),
+    )
     if everyone:
         say(schedule.extend(round_, extra))
     else:
@@ -268,7 +271,8 @@ def publish(classroom: "Classroom", round_name: str | None, anyway: bool) -> Non
     """Show the final board, hints and editorial. This ends the round for good."""
     from featdojo.contest import publishing
 
-    say(publishing.publish(classroom.round(round_name, _is_open), anyway=anyway))
+    round_ = classroom.round(round_name, lambda r: _is_open(r) and (anyway or r.ended), _is_open)
+    say(publishing.publish(round_, anyway=anyway))
     publishing.back_up_finished(classroom)
 
 

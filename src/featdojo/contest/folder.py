@@ -209,8 +209,8 @@ class Classroom:
                 rounds[-1].follow(row)
             self.rounds = {r.name: r for r in sorted(rounds, key=lambda r: r.settings.start)}
 
-    def round(self, name: str | None = None, fits: Callable[[Round], object] = bool) -> Round:
-        """The one that is named or, without a name, the only one, or the only one that `fits`."""
+    def round(self, name: str | None = None, *fits: Callable[[Round], object]) -> Round:
+        """The one that is named or else, of the first of `fits` that any round passes, the only."""
         rounds = list(self.rounds.values())
         names = ", ".join(self.rounds)
         if name:
@@ -220,7 +220,8 @@ class Classroom:
             raise NotFound(f'There is no round "{name}".{did_you_mean(name, self.rounds)}{known}')
         if not rounds:
             raise NotFound("This class has no round yet.")
-        if len(fitting := list(filter(fits, rounds)) or rounds) > 1:
+        fitting = next(filter(None, (list(filter(test, rounds)) for test in fits)), rounds)
+        if len(fitting) > 1:
             raise Refused(f"Say which round, with --round: {', '.join(r.name for r in fitting)}.")
         return fitting[0]
 
