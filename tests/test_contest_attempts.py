@@ -6,7 +6,7 @@ import pytest
 from contest_support import Visitor, hand_in, judge_all, person, tilted
 from support import wait_until
 
-from featdojo.contest import boards, picks, queue, submissions
+from featdojo.contest import boards, picks, queue, rejudge, submissions
 from featdojo.contest.judging import Workers
 from featdojo.errors import FeatdojoError
 from featdojo.leaderboard import columns
@@ -51,6 +51,15 @@ def test_only_an_entry_that_reaches_the_test_split_costs_an_attempt(
     judge_all(contest, sandbox)
     assert ana.get(f"/api/submissions/{number}").json["attempts_left"] == 60 - cost
     assert f"cost {'an' if cost else 'no'} attempt" in ana.get(f"/submissions/{number}").text
+
+
+def test_a_rejudge_is_no_way_around_the_quota(round_, contest, ana, sandbox):
+    round_.reschedule(submissions_per_task=2)
+    for code in ("1 / 0", "2 / 0", "3 / 0", tilted(1)):
+        ana.upload(code)
+        judge_all(contest, sandbox)
+    rejudge.begin(contest)
+    assert [job.submission for job in queue.waiting(contest.classroom) if job.person] == [3, 4]
 
 
 def test_without_attempts_the_button_is_off(round_, ana):

@@ -85,10 +85,10 @@ def test_probing_the_public_score_tells_nothing_of_private_patients(imported, tm
         data = frozen.load_data()
         patients = data.test.X["patient"].to_numpy()
         ill = sorted(set(data.train.X["patient"][data.train.y == 1]))
-        roster.join(contest.classroom, ["eve"])
+        roster.join(contest.classroom, [f"eve {p}" for p in set(patients.tolist())])
         probe = "def features(X):\n    return X['patient'].isin({})"
         numbers = {
-            patient: hand_in(contest, "eve", probe.format([*ill, patient]), "clinic")
+            patient: hand_in(contest, f"eve {patient}", probe.format([*ill, patient]), "clinic")
             for patient in set(patients.tolist())
         }
         judge_all(contest, sandbox)

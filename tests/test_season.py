@@ -303,6 +303,7 @@ def test_ending_or_publishing_ends_extra_time_too_and_all_say_the_same(round_, c
         round_.run(*command)
         view = ana.get("/api/contest").json
         assert view["phase"] != "running" and view["end"] <= view["now"]
+        assert "extra time" not in str(view["announcements"])
         ana.upload(tilted(1))
         assert not [r for r in submissions.of_round(contest) if r.person]
     assert "can submit until" not in round_.run("standings", "--final") + round_.run("log")

@@ -8,7 +8,7 @@ import time
 import zipfile
 
 import pytest
-from contest_support import Mock, hand_in, judge_all, run_here, tilted
+from contest_support import Mock, Visitor, hand_in, judge_all, run_here, tilted
 from support import ROOT, submission
 
 from featdojo.contest import (
@@ -216,3 +216,28 @@ def test_histories_compare_with_new_runs(printed, sandbox):
         feedback = give_feedback(judge, new, judge.evaluate(new))
         assert (feedback.run, feedback.last.run, feedback.best.run) == (3, 2, stored["best"])
         assert progress_on(task).best_score == max(run["score"] for run in stored["runs"])
+
+
+@pytest.mark.parametrize("is_behind", [False, True])
+def test_a_class_opens_whole_and_its_receipts_still_replay(is_behind, sandbox, tmp_path):
+    folder = STORED.parent / "format_3"
+    shutil.unpack_archive(folder / "files.zip", tmp_path)
+    printed = json.loads((folder / "printed.json").read_text(encoding="utf-8"))
+    club = Mock(tmp_path / "club", printed["coach"])
+    if is_behind:
+        shutil.copy(tmp_path / "early.sqlite", club.folder / "contest.sqlite")
+    for command in ("rounds", "season", "submissions"):
+        assert_holds(club.json(command), printed[command])
+    assert "May I use pandas?" in club.run("questions")
+    with club.open("one") as one:
+        app = create_app(Site(one.classroom))
+        for name, code in printed["codes"].items():
+            view = Visitor(app, code).get("/api/contest?round=one").json
+            assert_holds(view["tasks"], printed["tasks"][name])
+        assert (
+            "Subtract"
+            in Visitor(app, printed["codes"]["ana"]).get("/tasks/dots/editorial?round=one").text
+        )
+        rejudge.begin(one)
+        judge_all(one, sandbox)
+        assert rejudge.preview(one.classroom).changes == []

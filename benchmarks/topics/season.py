@@ -68,6 +68,8 @@ def played(lab: Lab, pupils: int, rounds: int, each: int) -> Contest:
         name = ("--round", f"week{number}")
         kit("contest", "init", folder, *name, "--task", "diagonal", "--duration", "3h")
         kit("contest", "add", folder, "diagonal", real, *name)
+    last = folder / "rounds" / name[1] / "tasks" / "diagonal" / "task.toml"
+    last.write_bytes(last.read_bytes().replace(b'title = "', b'title = "New: '))  # for the hints
     with Classroom(folder) as classroom:
         for round_ in classroom.rounds.values():
             fill(lab, round_, programs, each)

@@ -85,6 +85,7 @@ def init(folder: Path, name: str | None, trust: bool, as_json: bool, **options: 
             classroom.round(create.add_round(classroom, plan, runner)) if plan and runner else None
         )
         notes = [*publishing.known_in(made), *_doubts(made, plan)] if made and plan else []
+        notes += classroom.warnings
     for note in notes:
         say(note, err=as_json, fg="yellow")
     _say_made(folder, made, code, as_json)
@@ -257,10 +258,10 @@ def take_back(classroom: "Classroom") -> None:
 @round_option
 def end(classroom: "Classroom", round_name: str | None) -> None:
     """End a round now, for everyone."""
-    from featdojo.contest import publishing, schedule
+    from featdojo.contest import schedule
 
     say(schedule.end_now(classroom.round(round_name, _is_running)))
-    publishing.back_up_finished(classroom)
+    _back_up(classroom)
 
 
 @click.command()
@@ -273,7 +274,16 @@ def publish(classroom: "Classroom", round_name: str | None, anyway: bool) -> Non
 
     round_ = classroom.round(round_name, lambda r: _is_open(r) and (anyway or r.ended), _is_open)
     say(publishing.publish(round_, anyway=anyway))
-    publishing.back_up_finished(classroom)
+    _back_up(classroom)
+
+
+def _back_up(classroom: "Classroom") -> None:
+    """A running server does it by itself."""
+    from featdojo.contest import locks, publishing
+
+    with locks.judging_lock(classroom.folder) as is_alone:
+        if is_alone:
+            publishing.back_up_finished(classroom)
 
 
 COMMANDS = [init, rounds, change, announce, extend, take_back, end, publish]

@@ -172,7 +172,8 @@ def _say_status(view: dict[str, Any]) -> None:
     for text in (*view["warnings"], *(f"{a['time']}  {a['text']}" for a in view["announcements"])):
         say(text, fg="yellow")
     for task in view["tasks"]:
-        say(f"\n{one_line(attempts_left(task))}", bold=True)
+        heading = attempts_left(task) if view.get("phase", "running") == "running" else task["name"]
+        say(f"\n{one_line(heading)}", bold=True)
         rows = [_submission_row(row, task["final_entry"]) for row in task["submissions"]]
         if rows:
             scores = [">Public", ">Private"] if view["published"] else [">Public"]

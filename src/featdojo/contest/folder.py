@@ -20,7 +20,7 @@ from typing import Self
 
 from featdojo.contest import backups, clock, recovery
 from featdojo.contest.database import FILE as DATABASE
-from featdojo.contest.database import Database, restore_advice
+from featdojo.contest.database import Database
 from featdojo.contest.errors import NotFound, Refused
 from featdojo.contest.frozen import FrozenTask, read_frozen
 from featdojo.contest.receipts import FILE as RECEIPTS
@@ -179,8 +179,7 @@ class Classroom:
         for row in self.db.rows("SELECT * FROM rounds WHERE settings != ''"):
             file = self.folder / row["folder"] / FILE
             if not file.with_name("tasks").is_dir():
-                advice = restore_advice(self.folder)
-                raise FeatdojoError(f"{file.with_name('tasks')} is missing. {advice}")
+                raise FeatdojoError(f"{file.with_name('tasks')} is missing. Copy it from a backup.")
             if is_restored or not file.exists():  # the file may be a backup's
                 write_atomically(file, row["settings"].encode())
         self.db.on_change = self._load

@@ -111,6 +111,7 @@ class Preparations:
     def _forged(self, job: Preparation, options: Sequence[str]) -> Task:
         folder = self._new_folder(f"task_{secrets.token_hex(2)}")
         _run(job, "forge", folder, *options)
+        job.lines.pop()  # what to type next, which is not for a browser
         return load_task(folder)
 
     def _from_table(self, job: Preparation, table: Table) -> Task:
@@ -120,7 +121,7 @@ class Preparations:
         with tempfile.TemporaryDirectory() as scratch:
             (data := Path(scratch, stem + file.suffix.lower())).write_bytes(table.content)
             _run(job, "new", folder, f"--data={data}", *(f"--{k}={v}" for k, v in table.options))
-        del job.lines[-3:]  # what to type next, which is not for a browser
+        del job.lines[-3:]  # likewise
         try:
             _run(job, "verify", folder)
         except FeatdojoError as error:
@@ -128,10 +129,10 @@ class Preparations:
         return load_task(folder)
 
 
-def _run(job: Preparation, *arguments: object) -> None:
+def _run(job: Preparation, name: str, folder: Path, *options: str) -> None:
     """A `task` command, in a process of its own, so that the server's memory stays small."""
-    command = [sys.executable, "-P", "-m", "featdojo", "task", *map(str, arguments)]
-    before = len(job.lines)
+    command = [sys.executable, "-P", "-m", "featdojo", "task", name, str(folder), *options]
+    before, place = len(job.lines), f"{folder.parent}{os.sep}"
     with subprocess.Popen(
         command,
         stdin=subprocess.DEVNULL,
@@ -140,7 +141,7 @@ def _run(job: Preparation, *arguments: object) -> None:
         encoding="utf-8",
         env=os.environ | {"PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1"},
     ) as process:
-        job.lines.extend(line.rstrip() for line in process.stdout or ())
+        job.lines.extend(line.rstrip().replace(place, "") for line in process.stdout or ())
     if process.returncode:
         said, job.lines = job.lines[before:], job.lines[:before]
         raise Refused("\n".join(line for line in said if not line.startswith("ok ")))

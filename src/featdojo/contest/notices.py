@@ -21,7 +21,7 @@ class Notice:
     is_correction: bool = False
     round: int | None = None
     person: int | None = None
-    added_seconds: float = 0.0  # by which the round's end moved with it
+    added_seconds: float = 0.0  # the time that it gave, to the person or else to all
 
 
 def tidy(text: str, what: str, most: int) -> str:
@@ -60,6 +60,8 @@ def announcements(classroom: Classroom, person: int | None = None) -> list[Notic
 
 def shows(notice: Notice, round_: Round, status: Status) -> bool:
     """One of a round may tell of its tasks or results, so it shows when those do."""
+    if notice.added_seconds and not status.is_ahead:
+        return False  # the time that it promised may have been cut short
     if notice.person or status.sees_board:
         return True
     limit = round_.settings.end if status.sees_tasks else round_.settings.start

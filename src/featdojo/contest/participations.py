@@ -1,6 +1,5 @@
 """One person in one round: their own clock, extra time, a make-up, disqualification."""
 
-import contextlib
 import math
 import time
 from dataclasses import astuple, fields, replace
@@ -9,7 +8,7 @@ from typing import Any
 
 from featdojo.contest import notices, phases, queue, roster
 from featdojo.contest.clock import shown_duration
-from featdojo.contest.errors import Refused, StorageError
+from featdojo.contest.errors import Refused
 from featdojo.contest.folder import Classroom, Round
 from featdojo.contest.notices import because, note_correction
 from featdojo.contest.phases import Participation, Phase, Status
@@ -98,10 +97,9 @@ def require_tasks(round_: Round, person: Person) -> Status:
 
 
 def note_opening(round_: Round, person: Person) -> None:
-    """Whoever has seen a task has not missed the round. A full disk must not hide the task."""
+    """Whoever has seen a task has not missed the round."""
     if status(round_, person).participation.opened is None:
-        with contextlib.suppress(StorageError):
-            update(round_, person, opened=time.time())
+        update(round_, person, opened=time.time())
 
 
 def start(round_: Round, person: Person) -> str:
@@ -180,7 +178,10 @@ def give_extra_time(round_: Round, person: Person, extra: timedelta) -> str:
         if own.started is not None or not (own.make_up or round_.settings.personal_minutes):
             allowance += f", until {until}"
         if seconds != own.extra_seconds:
-            notices.post(round_.classroom, f"You have {allowance}.", round_, person=person.id)
+            told = "DELETE FROM announcements WHERE round = ? AND person = ? AND added_seconds"
+            round_.db.change(told, round_.id, person.id)
+            news, added = f"You have {allowance}.", seconds - own.extra_seconds
+            notices.post(round_.classroom, news, round_, person=person.id, added_seconds=added)
         return round_.audit(f"{person.name} has {allowance}.")
 
 

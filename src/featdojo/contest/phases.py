@@ -41,6 +41,11 @@ class Status:
         return self.phase not in (Phase.UPCOMING, Phase.READY, Phase.MISSED)
 
     @property
+    def is_ahead(self) -> bool:
+        """Their deadline is still to come."""
+        return self.phase in (Phase.UPCOMING, Phase.READY, Phase.RUNNING)
+
+    @property
     def is_making_up(self) -> bool:
         return self.participation.make_up and self.phase is Phase.RUNNING
 

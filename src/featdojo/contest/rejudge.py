@@ -3,6 +3,7 @@
 A rejudge changes verdicts and scores only. Owners, receipt times and attempts stay.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -36,10 +37,9 @@ def begin(
         if any(record.round != round_.id for record in named):
             raise Refused(f"A rejudge is of one round, and not all of these are of {round_.name}.")
         tasks = [round_.task(task).task.name] if task else round_.tasks
-        usual = (r for r in submissions.of_round(round_) if r.verdict != Verdict.CANCELLED)
         records = [
             r
-            for r in named or usual
+            for r in named or _within_quota(round_)
             if r.task in tasks and r.verdict and not (failed and Verdict(r.verdict).is_repeatable)
         ]
         if not records:
@@ -50,6 +50,23 @@ def begin(
                 "INSERT INTO judgements (submission, preview) VALUES (?, 1)", record.id
             )
     return len(records)
+
+
+def _within_quota(round_: Round) -> list[Record]:
+    """Failures that were free take the attempts that are left, the latest first.
+
+    Else code that fails on purpose until a rejudge would be a way around the quota.
+    """
+    records = [r for r in submissions.of_round(round_) if r.verdict != Verdict.CANCELLED]
+    unpaid = {
+        r.id for r in records if r.refunded and r.verdict not in (Verdict.OK, Verdict.JUDGE_ERROR)
+    }
+    used = Counter((r.person, r.task) for r in records if r.id not in unpaid)
+    for record in (r for r in reversed(records) if r.id in unpaid):
+        used[record.person, record.task] += 1
+        if used[record.person, record.task] <= round_.settings.submissions_per_task:
+            unpaid.remove(record.id)
+    return [record for record in records if record.id not in unpaid]
 
 
 def preview(classroom: Classroom) -> Preview | None:

@@ -66,17 +66,15 @@ class Pupil:
         return having[0]
 
     def news(self, about: Round | None = None) -> list[Notice]:
-        """Those to the class, and those of this round and of the rounds that are not over."""
-        rounds = {
-            round_.id: round_
-            for round_, own in self.statuses.items()
-            if round_ is about or own.phase in _URGENCY or (own.sees_tasks and not round_.published)
-        }
+        """Their own, those to the class, and those of this round and of unpublished ones."""
+        rounds = {round_.id: round_ for round_ in self.statuses}
 
         def shows(notice: Notice) -> bool:
-            if round_ := rounds.get(notice.round or 0):
-                return notices.shows(notice, round_, self.statuses[round_])
-            return not notice.round or bool(notice.person)
+            if not (round_ := rounds.get(notice.round or 0)):
+                return not notice.round
+            own = self.statuses[round_]
+            is_near = notice.person or round_ is about or own.is_ahead or not round_.published
+            return bool(is_near) and notices.shows(notice, round_, own)
 
         return list(filter(shows, notices.announcements(self.classroom, self.person.id)))
 

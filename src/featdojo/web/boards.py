@@ -1,7 +1,6 @@
 """The boards as pupils see them, and the same for a projector, which needs no sign-in."""
 
 import hmac
-from typing import Any
 
 from flask import Blueprint, Response, abort, g
 
@@ -41,7 +40,7 @@ def published_board(round_: Round) -> Shown:
     return site().board(round_, "final").value
 
 
-def _page(round_: Round, *, final: bool, **values: Any) -> Response:
+def _page(round_: Round, *, final: bool) -> Response:
     hidden, freeze = _why_hidden(round_), round_.settings.freeze
     shown = published_board(round_) if final else None if hidden else live_board(round_)
     return render(
@@ -51,7 +50,6 @@ def _page(round_: Round, *, final: bool, **values: Any) -> Response:
         final=final,
         freeze=freeze.timestamp() if freeze and round_.frozen and not hidden else None,
         corrections=notices.corrections(round_)[::-1] if final else (),
-        **values,
     )
 
 
@@ -77,7 +75,7 @@ def projector(key: str) -> Response:
     rounds = classroom().rounds.values()
     found = [r for r in rounds if hmac.compare_digest(screen_key(r).encode(), key.encode())]
     g.round = found[0] if found else abort(404, "This address is out of date. Ask the coach.")
-    return _page(g.round, final=bool(g.round.published), sign_in="")
+    return _page(g.round, final=bool(g.round.published))
 
 
 @screen.get("/board.<any(css, js):kind>")

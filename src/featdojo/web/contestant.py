@@ -1,12 +1,13 @@
 """A pupil's own pages."""
 
+import contextlib
 from typing import Any
 
 from flask import Blueprint, Response, g, request, send_file
 from flask.typing import ResponseReturnValue
 
 from featdojo.contest import intake, participations, picks, progress, questions, submissions, views
-from featdojo.contest.errors import Refused
+from featdojo.contest.errors import Refused, StorageError
 from featdojo.contest.folder import Round
 from featdojo.contest.frozen import FrozenTask
 from featdojo.leaderboard.feedback import feedback_html
@@ -42,7 +43,9 @@ def _opened(task: str) -> tuple[Round, FrozenTask]:
     round_ = this_round(task)
     participations.require_tasks(round_, me())
     frozen = round_.task(task)
-    participations.note_opening(round_, me())
+    if request.method != "POST":
+        with contextlib.suppress(StorageError):  # a full disk must not hide the task
+            participations.note_opening(round_, me())
     return round_, frozen
 
 

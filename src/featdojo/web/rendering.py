@@ -20,7 +20,8 @@ from featdojo.evaluator.notebook import listing
 from featdojo.evaluator.submission import Submission
 from featdojo.web.site import classroom, is_pupil, me, pupil, site
 
-_TICKING = (Phase.RUNNING, Phase.READY, Phase.UPCOMING)
+FRESH_SECONDS = 86_400
+PROMINENT = 2
 
 
 def render(template: str, status: int = 200, /, **values: Any) -> Response:
@@ -31,11 +32,11 @@ def render(template: str, status: int = 200, /, **values: Any) -> Response:
         "title": classroom().title,
         "name": me().name if is_pupil() else None,
         "is_coach": is_coach,
-        "sign_in": hashlib.sha256(session.get("id", "").encode()).hexdigest()[:16],
+        "sign_in": hashlib.sha256(session["id"].encode()).hexdigest()[:16] if g.get("who") else "",
         "round": round_,
         "status": statuses.get(round_),
         "clock": _clock(round_, statuses),
-        "news": _news(round_),
+        **_arranged(_news(round_), statuses),
         "open_questions": questions.open_count(classroom()) if is_coach else 0,
         "alarms": [*classroom().warnings, *filter(None, [site().trouble])] if is_coach else [],
         "when": functools.partial(_when, datetime.now(UTC).astimezone(zone), zone),
@@ -70,7 +71,7 @@ def _statuses(round_: Round | None) -> dict[Round, Status]:
 
 def _clock(round_: Round | None, statuses: dict[Round, Status]) -> dict[str, Any] | None:
     """That of the page's round, unless that is over and another is not."""
-    ticking = [r for r in views.by_urgency(statuses) if statuses[r].phase in _TICKING]
+    ticking = [r for r in views.by_urgency(statuses) if statuses[r].is_ahead]
     is_own = round_ in ticking or not any(statuses[r].phase is Phase.RUNNING for r in ticking)
     if not (shown := round_ if round_ and is_own else next(iter(ticking), None)):
         return None
@@ -91,7 +92,16 @@ def _news(round_: Round | None) -> list[Notice]:
         return pupil().news(round_)
     if not round_ or request.blueprint != "screen":
         return []
-    return [n for n in notices.announcements(classroom()) if n.round in (None, round_.id)]
+    own = (n for n in notices.announcements(classroom()) if n.round in (None, round_.id))
+    return [notice for notice in own if not (notice.added_seconds and round_.ended)]
+
+
+def _arranged(news: list[Notice], statuses: dict[Round, Status]) -> dict[str, list[Notice]]:
+    """The latest stand out, while they are fresh or their round is not over."""
+    ahead = {round_.id for round_, own in statuses.items() if own.is_ahead}
+    fresh = [n for n in news if n.round in ahead or time.time() - n.time < FRESH_SECONDS]
+    del fresh[PROMINENT:]
+    return {"news": fresh, "older_news": [notice for notice in news if notice not in fresh]}
 
 
 def _when(now: datetime, zone: Any, moment: float | str | datetime) -> Markup:

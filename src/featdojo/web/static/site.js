@@ -90,7 +90,8 @@ function tick() {
   showClock();
   const isEager = document.querySelector("[data-waiting]") || secondsLeft() <= 0;
   const every = isEager ? 2 : Math.min(Number(document.querySelector("main").dataset.refresh ?? 10), 30);
-  if (!isRefreshing && !document.hidden && Date.now() - refreshed >= 1000 * every) refresh();
+  const follows = header.dataset.signIn || document.querySelector("main").dataset.refresh;
+  if (follows && !isRefreshing && !document.hidden && Date.now() - refreshed >= 1000 * every) refresh();
 }
 
 document.addEventListener("submit", (event) => {
