@@ -34,7 +34,7 @@ TOPICS = [
         "load",
         "season",
     ),
-    *("importing", "features"),
+    *("importing", "forge", "features"),
 ]
 LIBRARIES = ("featdojo", "numpy", "pandas", "scikit-learn", "flask", "waitress")
 

@@ -17,8 +17,9 @@ from featdojo.authoring.verify import verify_task
 from featdojo.errors import FeatdojoError
 from featdojo.evaluator.runner import Runner
 from featdojo.forge.catalogue import private_entries, public_entries
-from featdojo.forge.entries import Entry, Rng
+from featdojo.forge.entries import Rng
 from featdojo.forge.folder import write_task
+from featdojo.forge.leads import fresh_lead, possible_leads, remember_used
 from featdojo.forge.recipe import GRADES, Recipe, draw_recipe, pick
 from featdojo.forge.trial import Draw, Mismatch, Unfit, try_recipe
 from featdojo.home import SECRET_BYTES
@@ -47,22 +48,24 @@ def forge_task(
     """Make a verified task in the folder that `place` gives for its name."""
     for draw in itertools.islice(fit_draws(order, notify), MAX_VERIFIED):
         with tempfile.TemporaryDirectory(prefix="featdojo-") as scratch:
-            write_task(Path(scratch), draw)
+            write_task(draft := Path(scratch), draw)
             # Not this installation's secret, or the same seed could end otherwise elsewhere.
             secret = np.random.default_rng(draw.recipe.data_seed).bytes(SECRET_BYTES)
-            if faults := verify_task(
-                load_task(Path(scratch)), secret, runner, workspace_files
-            ).faults:
-                notify(f"It fails the check `{faults[0].check}`.")
-                continue
-            folder = place(draw.recipe.name)
-            with writing.new_folder(folder) as new:
-                for path in Path(scratch).iterdir():
-                    shutil.move(path, new)
-        task = load_task(folder)
-        outcome.remember(outcome.outcome_file(task), [])
-        return task, draw
+            faults = verify_task(load_task(draft), secret, runner, workspace_files).faults
+            if not faults:
+                remember_used(idea.name for idea in draw.steps)
+                return _move(draft, place(draw.recipe.name)), draw
+        notify(f"It fails the check `{faults[0].check}`.")
     raise FeatdojoError(f"{MAX_VERIFIED} draws failed `verify`. The last: {faults[0].evidence}")
+
+
+def _move(draft: Path, folder: Path) -> Task:
+    with writing.new_folder(folder) as new:
+        for path in draft.iterdir():
+            shutil.move(path, new)
+    task = load_task(folder)
+    outcome.remember(outcome.outcome_file(task), [])
+    return task
 
 
 def fit_draws(order: Order, notify: Callable[[str], None]) -> Iterator[Draw]:
@@ -83,31 +86,19 @@ def fit_draws(order: Order, notify: Callable[[str], None]) -> Iterator[Draw]:
 
 
 def _recipes(order: Order, effort: Callable[[], int]) -> Iterator[tuple[Recipe, Rng]]:
-    """Seeds take the leads in turn. Each is kept a while, or the easiest to fit would crowd in."""
+    """The first lead is kept for a while, or those that are easiest to fit would crowd it out."""
     seed = secrets.randbits(128) if order.seed is None else order.seed
     rng = np.random.default_rng([list(GRADES).index(order.difficulty), seed])
     private = private_entries(order.catalogues)
     entries = [*public_entries(), *private]
-    leads = _leads(order, private or [entry for entry in entries if not entry.is_disguise])
-    first = leads[seed % len(leads)]
+    wanted = private or [entry for entry in entries if not entry.is_disguise]
+    leads = possible_leads(wanted, order.difficulty, order.kind)
+    first = fresh_lead(leads, rng) if order.seed is None else leads[seed % len(leads)]
     others = leads if private else [lead for lead in leads if lead.kinds == first.kinds]
     while effort() < MAX_DRAWS:
         lead = first if effort() < DRAWS_PER_LEAD else pick(others, rng)
         kind = order.kind or pick(lead.kinds, rng)
         yield draw_recipe(order.difficulty, lead, kind, entries, rng), rng
-
-
-def _leads(order: Order, entries: list[Entry]) -> list[Entry]:
-    """The entries of which the task must have one."""
-    hides = any(disguises for _, disguises in GRADES[order.difficulty].mixes)
-    leads = [entry for entry in entries if order.kind in (None, *entry.kinds)]
-    if not leads:
-        raise FeatdojoError(f"None of your entries is for the kind {order.kind}.")
-    if not (leads := [entry for entry in leads if hides or not entry.is_disguise]):
-        raise FeatdojoError(
-            f"Your entries are all disguises, and {order.difficulty} tasks have none."
-        )
-    return leads
 
 
 def _tried(recipe: Recipe, rng: Rng) -> Draw:

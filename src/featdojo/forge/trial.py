@@ -76,7 +76,7 @@ def try_recipe(recipe: Recipe, rng: Rng) -> Draw:
     _screen(recipe, functions, rng)
     pilot = recipe.kind.module.draw_samples(PILOT, rng).round(2)
     generator = code.generator_text(recipe, _measure(recipe, functions, pilot))
-    splits = _public_splits(generator, recipe.data_seed)
+    splits = public_splits(generator, recipe.data_seed)
     spec = parse_spec(tomli_w.dumps(settings(recipe)).encode(), "The new task.toml")
     starter = code.starter_text(recipe, grade.features)
     steps, scores = _rising_ladder(recipe, starter, partial(score_solution, spec, splits))
@@ -132,7 +132,7 @@ def _measure(recipe: Recipe, functions: dict[str, Any], X: Any) -> list[Array]:
     return [np.asarray(functions[idea.name](X), float) for idea in recipe.quantities]
 
 
-def _public_splits(generator: str, seed: int) -> Splits:
+def public_splits(generator: str, seed: int) -> Splits:
     """Seeded as the kit will seed them, so that the scores here are those that pupils get."""
     generate, splits = run(generator)["generate"], Splits()
     names: tuple[SplitName, ...] = ("train", "validation")

@@ -4,7 +4,6 @@ To add one, write its function in the file of its kind. Nothing else lists it.
 """
 
 import inspect
-import itertools
 import runpy
 import traceback
 from collections.abc import Iterable, Mapping
@@ -23,10 +22,8 @@ TRIED_SAMPLES = 50
 
 
 def public_entries() -> list[Entry]:
-    """The kinds take turns, so that neighbours in the list differ."""
     modules = [*(kind.module for kind in kinds().values()), recordings]
-    turns = itertools.zip_longest(*(_entries(vars(module)) for module in modules))
-    return [entry for turn in turns for entry in turn if entry]
+    return [entry for module in modules for entry in _entries(vars(module))]
 
 
 def private_entries(paths: Iterable[Path]) -> list[Entry]:
