@@ -1,13 +1,14 @@
 """`python -m benchmarks.forge_study`: what forged tasks yield to those who do not read them.
 
 For each draw it prints the points of the blind recipes, of the references of the other draws of its
-kind, and of a search through the public catalogue. It takes about a quarter of an hour.
+kind, and of a search through the public catalogue. It takes about seven minutes.
 """
 
 import statistics
 import time
 import warnings
 from dataclasses import replace
+from pathlib import Path
 
 import click
 import numpy as np
@@ -86,10 +87,12 @@ def search(draw: trial.Draw, seconds: float) -> list[Idea]:
 @click.command(help=__doc__)
 @click.option("--difficulty", type=click.Choice(list(GRADES)), default="olympiad")
 @click.option("--seeds", default=20, help="How many tasks to draw.")
-@click.option("--seconds", default=30.0, help="Of processor time, for each search.")
-def main(difficulty: str, seeds: int, seconds: float) -> None:
+@click.option("--seconds", default=20.0, help="Of processor time, for each search.")
+@click.option("--catalogue", multiple=True, type=Path, help="Entries that the search lacks.")
+def main(difficulty: str, seeds: int, seconds: float, catalogue: tuple[Path, ...]) -> None:
     warnings.simplefilter("ignore")
-    draws = [next(fit_draws(Order(difficulty, seed=n), lambda _: None)) for n in range(seeds)]
+    orders = (Order(difficulty, None, seed, catalogue) for seed in range(seeds))
+    draws = [next(fit_draws(order, lambda _: None)) for order in orders]
     click.echo("| Seed | Kind | Blind | Other references | The best of them | Search |")
     click.echo("|---" * 6 + "|")
     rows = []

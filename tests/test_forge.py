@@ -2,9 +2,7 @@
 
 import io
 import os
-import signal
 import subprocess
-import sys
 import textwrap
 import zipfile
 
@@ -16,15 +14,20 @@ import featdojo
 from featdojo.authoring.verify import verify_task
 from featdojo.errors import FeatdojoError
 from featdojo.forge import forging
+from featdojo.forge.catalogue import public_entries
 from featdojo.forge.code import ladder_texts
+from featdojo.forge.folder import write_task
 from featdojo.forge.forging import Order, fit_draws, forge_task
+from featdojo.forge.leads import fresh_lead, remember_used
 from featdojo.forge.recipe import GRADES
 from featdojo.practice import hints, history
 from featdojo.practice.drills import drill_folder
 from featdojo.practice.workspace import workspace_files
 from featdojo.tasks import load_task
+from featdojo.tasks.handout import public_documents
 from featdojo.tasks.splits import load_split
 
+SEED = 918273645
 OWN = '''
 import numpy as np
 from scipy.stats import skew
@@ -37,10 +40,14 @@ EDGE = 12
 def inner(X): return X[:, EDGE:]
 
 
+WEIGHTS = 1 + 0 * inner(np.ones((1, 128)))
+
+
 @quantity("signal", lag=range(3, 9), clue="{Experts} hum. Ä", hint="Compare steps.", why="Skew.")
-def lean(X, lag):
+def lean(X, lag, axis=1):
     """The skewness of changes over {lag} steps."""
-    return skew(inner(X)[:, lag:] - inner(X)[:, :-lag], axis=1)
+    rest = inner(X) * WEIGHTS
+    return skew(rest[:, lag:] - rest[:, :-lag], axis)
 '''
 UPSIDE_DOWN = '''
 def negate(X, rng):
@@ -67,8 +74,14 @@ def catalogue(folder, text):
 def forged(tmp_path_factory):
     """An olympiad task from the command line: its kit, and what the command printed."""
     kit = Kit(tmp_path_factory.mktemp("forged"))
-    arguments = ("--difficulty", "olympiad", "--kind", "signal", "--seed", 918273645)
+    arguments = ("--difficulty", "olympiad", "--kind", "signal", "--seed", SEED)
     return kit, kit.json("task", "forge", "week 1", *arguments)
+
+
+@pytest.fixture(scope="module")
+def again():
+    """The same seed, drawn in this process."""
+    return first_draw("olympiad", "signal", SEED)
 
 
 def test_it_is_fit_under_another_secret_and_its_figures_are_the_judges(forged, sandbox):
@@ -102,41 +115,47 @@ def opened(files):
             yield name, content
 
 
-def test_pupils_get_no_seed_no_entry_and_no_catalogue(forged):
+def test_pupils_get_no_seed_no_entry_and_no_catalogue(forged, again):
     task = load_task(forged[0].folder / "week 1")
-    ideas = first_draw("olympiad", "signal", 918273645).recipe.ideas
-    secrets = ["918273645", str(task.spec.seed), "draw_samples"]
-    secrets += [text for idea in ideas for text in (f"def {idea.name}(", idea.answer)]
+    secrets = [str(SEED), str(task.spec.seed), "draw_samples"]
+    secrets += [text for idea in again.steps for text in (f"def {idea.name}(", idea.answer)]
     files = dict(opened(workspace_files(task, task.spec.landmarks)))
     assert "featdojo/features/__init__.py" in files and "picture.png" in files
     assert not [(n, s) for n, content in files.items() for s in secrets if s.encode() in content]
 
 
-def test_the_generator_needs_no_kit_and_the_seed_decides_it(forged):
+def test_the_generator_needs_no_kit_and_the_seed_decides_it(forged, again):
     folder = forged[0].folder / "week 1"
-    again = first_draw("olympiad", "signal", 918273645)
     assert again.generator == (folder / "generator.py").read_text("utf-8")
     assert np.array_equal(again.train.X, load_split(load_task(folder), "train").X)
     assert not any("featdojo" in path.read_text("utf-8") for path in folder.rglob("*.py"))
 
 
-@pytest.mark.parametrize(
-    ("difficulty", "kind", "ideas"),
-    [("easy", "image", 1), ("medium", "table", 2), ("medium", "channels", 2)],
-)
-def test_other_kinds_are_forged_with_as_many_ideas_as_asked(
-    difficulty, kind, ideas, tmp_path, sandbox
-):
+def test_a_medium_task_has_two_ideas_and_its_progress_names_neither(tmp_path, sandbox):
     news = []
-    task, draw = forge_task(tmp_path.joinpath, Order(difficulty, kind, 3), sandbox, news.append)
-    assert (task.spec.difficulty, len(task.ladder)) == (difficulty, ideas)
-    assert draw.recipe.kind.name == kind and [task.folder] == list(tmp_path.iterdir())
-    assert news and not any(idea.name in line for idea in draw.recipe.ideas for line in news)
+    task, draw = forge_task(tmp_path.joinpath, Order("medium", "table", 3), sandbox, news.append)
+    assert (task.spec.difficulty, len(task.ladder)) == ("medium", 2)
+    assert load_split(task, "train").is_table and [task.folder] == list(tmp_path.iterdir())
+    assert news and not any(idea.name in line for idea in draw.steps for line in news)
 
 
-def test_without_a_seed_no_two_tasks_are_alike():
-    one, other = (first_draw("easy", "points").recipe for _ in range(2))
-    assert one.data_seed != other.data_seed
+@pytest.mark.parametrize(("kind", "shape"), [("image", (20, 20)), ("channels", (5, 80))])
+def test_an_easy_task_has_one_idea_and_the_samples_that_it_describes(kind, shape, tmp_path):
+    write_task(tmp_path, first_draw("easy", kind, 3))
+    task = load_task(tmp_path)
+    assert task.ladder == [task.reference] and "picture.png" in public_documents(task)
+    assert load_split(task, "validation").X.shape == (1500, *shape)
+    assert str(shape)[1:] in task.statement.read_text("utf-8")
+
+
+def test_without_a_seed_a_quantity_does_not_come_back_soon(tmp_path, monkeypatch):
+    monkeypatch.setenv("FEATDOJO_HOME", str(tmp_path))
+    quantities = [entry for entry in public_entries() if not entry.is_disguise]
+    rng, names = np.random.default_rng(0), []
+    for _ in range(100):
+        names.append(fresh_lead(quantities, rng).name)
+        remember_used(names[-1:])
+    assert all(len(set(names[at : at + 20])) == 20 for at in range(80))
 
 
 def test_a_drill_keeps_its_hints_and_history_beside_another(kit, monkeypatch, portable):
@@ -153,6 +172,7 @@ def test_a_drill_keeps_its_hints_and_history_beside_another(kit, monkeypatch, po
     last = inside.run("hint", len(steps) + 1).stdout
     assert editorial.text in last and str(drill.solutions) in last
     assert (len(history.attempts(drill)), hints.seen(drill)) == (1, 3)
+    assert drill.spec.seed != other.spec.seed
     assert (len(history.attempts(other)), hints.seen(other)) == (0, 0)
 
 
@@ -176,19 +196,17 @@ def test_a_wrong_call_is_refused_before_any_work(arguments, cause, kit):
     assert sorted(kit.folder.rglob("*")) == [notes.parent, notes]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_a_forge_that_is_stopped_leaves_nothing(stop, kit, tmp_path_factory):
+def test_a_forge_that_is_killed_leaves_nothing(kit, tmp_path_factory):
     command = kit.command("task", "forge", "new", "--difficulty=easy", "--kind=points", "--seed=1")
     env = {**os.environ, "TMPDIR": str(tmp_path_factory.mktemp("scratch"))}
     with subprocess.Popen(command, cwd=kit.folder, env=env, stdout=subprocess.PIPE) as process:
         next(line for line in process.stdout if line.startswith(b"Draw"))
-        process.send_signal(stop)
+        process.terminate()
     assert process.returncode and not list(kit.folder.iterdir())
 
 
 def test_a_private_quantity_is_used_with_all_that_it_needs(tmp_path, sandbox):
-    order = Order("easy", None, 0, catalogue(tmp_path, OWN))
+    order = Order("easy", None, 0, catalogue(tmp_path, "\ufeff" + OWN.replace("    ", "\t")))
     task, draw = forge_task(tmp_path.joinpath, order, sandbox, lambda news: None)
     assert [idea.name for idea in draw.steps] == ["lean"]
     assert "hum. Ä" in task.statement.read_text("utf-8")
@@ -213,11 +231,11 @@ def test_a_private_disguise_is_used(tmp_path):
         ('"signal"', '"signals"', 'lean.*Did you mean "signal"'),
         ("{Experts}", "{Elves}", "lean.*Elves.*Experts"),
         ("range(3, 9)", "5", "lean.*`lag` must be"),
-        ("def lean(X, lag)", "def lean(X, delay=2)", "lean.*`lag` is drawn"),
+        ("def lean(X, lag", "def lean(X, delay", "lean.*`lag` is drawn"),
         ("def lean(", "def rhythm(", "rhythm: another entry"),
         ('"""The skewness of changes over {lag} steps."""', "", "lean.*docstring"),
-        (", axis=1)", ", axis=0)", "lean.*one number for each"),
-        (", axis=1)", ", axis=7)", "lean.*Error"),
+        ("lag, axis=1", "lag, axis=0", "lean.*one number for each"),
+        ("lag, axis=1", "lag, axis=7", "lean.*Error"),
         ("    return skew", "    X += 1\n    return skew", "lean.*in place"),
         ("scipy.stats import skew", "featdojo.features import stats as skew", "stands alone"),
         ("@quantity(", "quantity(", "no function marked"),
@@ -226,7 +244,7 @@ def test_a_private_disguise_is_used(tmp_path):
     ],
 )
 def test_a_mistake_in_a_private_catalogue_is_named(old, new, cause, tmp_path):
-    text = OWN if old in OWN.partition("EDGE = 12")[2] and old != "return -X" else OWN + UPSIDE_DOWN
+    text = OWN if old in OWN else OWN + UPSIDE_DOWN
     with pytest.raises(FeatdojoError, match=f"own.py.*{cause}"):
         first_draw("medium", None, 0, catalogue(tmp_path, text.replace(old, new)))
 

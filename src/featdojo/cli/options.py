@@ -33,10 +33,10 @@ class _Solution(click.Path):
 
 
 class InWorkspace(click.Command):
-    """Its TASK may be left out in a folder that holds one handout, as a workspace does."""
+    """Its TASK may be left out in a workspace that holds one handout."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if len(handouts := glob.glob("*.featdojo")) == 1:
+        if len(handouts := glob.glob("*.featdojo")) == 1 and Path("statement.md").is_file():
             given = self.make_parser(ctx).parse_args(list(args))[0]
             first, *rest = (given.get(name) for name in ("task_name", "file", "number"))
             is_task = isinstance(first, str) and not re.fullmatch(r"(?i)\d+|.*\.(py|ipynb)", first)

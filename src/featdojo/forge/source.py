@@ -33,9 +33,13 @@ class Script:
 
     def text(self, docstring: str, ending: str) -> str:
         imports = _merged(self._imports.values())
-        constants = [text for text in self._definitions.values() if not text.startswith("def ")]
-        functions = [text for text in self._definitions.values() if text not in constants]
-        head = [quote(docstring, ""), "\n".join(imports), "\n".join(constants)]
+        constants: dict[str, str] = {}  # those that need no function can stand at the top
+        for name, text in self._definitions.items():
+            waits_for = self._definitions.keys() - constants.keys()
+            if not text.startswith("def ") and waits_for.isdisjoint(_free_names(ast.parse(text))):
+                constants[name] = text
+        functions = [text for name, text in self._definitions.items() if name not in constants]
+        head = [quote(docstring, ""), "\n".join(imports), "\n".join(constants.values())]
         return "\n\n\n".join(["\n\n".join(filter(None, head)), *functions, ending.strip()]) + "\n"
 
     def _define(self, path: str, name: str, text: str, started: set[str]) -> None:
@@ -101,20 +105,29 @@ def _top_level(source: str) -> dict[str, ast.stmt]:
 
 def _function(path: str, node: ast.FunctionDef, values: Mapping[str, Any], doc: str) -> str:
     """Its source without decorators and types, as a pupil would write it."""
-    arguments = copy.deepcopy(node.args)
-    for argument in ast.walk(arguments):
-        if isinstance(argument, ast.arg):
-            argument.annotation = None
-    signature = ast.unparse(arguments)
-    if given := [argument.arg for argument in arguments.args if argument.arg in values]:
-        plain = [argument.arg for argument in arguments.args if argument.arg not in values]
-        signature = ", ".join(plain + [f"{name}={values[name]!r}" for name in given])
     first = node.body[1 if doc else 0]
     lines = _read(path)[0].split("\n")[first.lineno - 1 : node.end_lineno]
-    lines[0] = " " * first.col_offset + lines[0][first.col_offset :]
+    if first.lineno == node.lineno:
+        lines = list(map(ast.unparse, node.body[bool(doc) :]))
     body = textwrap.indent(textwrap.dedent("\n".join(lines)), "    ")
-    head = f"def {node.name}({signature.replace(chr(39), chr(34))}):"
+    head = f"def {node.name}({_signature(node.args, values)}):"
     return "\n".join([head, quote(doc, "    "), body] if doc else [head, body])
+
+
+def _signature(arguments: ast.arguments, values: Mapping[str, Any]) -> str:
+    bare = copy.deepcopy(arguments)
+    for argument in ast.walk(bare):
+        if isinstance(argument, ast.arg):
+            argument.annotation = None
+    parts = ast.unparse(bare)
+    if drawn := [argument for argument in bare.args if argument.arg in values]:
+        own = dict(
+            zip(reversed(bare.args), map(ast.unparse, reversed(bare.defaults)), strict=False)
+        )
+        own |= {argument: repr(values[argument.arg]) for argument in drawn}
+        ordered = sorted(bare.args, key=own.__contains__)
+        parts = ", ".join(f"{one.arg}={own[one]}" if one in own else one.arg for one in ordered)
+    return parts if '"' in parts else parts.replace("'", '"')
 
 
 def _free_names(tree: ast.AST) -> Iterator[str]:
