@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from featdojo.authoring.request import counted
 from featdojo.contest import backups, receipts
 from featdojo.contest.database import FILE, connect, in_words, passing_trouble, restore_advice
 from featdojo.contest.errors import StorageError
@@ -74,13 +75,13 @@ def _catch_up(folder: Path, found: State, last: State) -> str:
         now, last = state_of(database), noted.last() or last
     if _lacks(now, last):
         raise StorageError(f"{path} lacks {_between(now, last)}. {restore_advice(folder)}")
-    recovered = f"The database lacked {_between(found, now)}. All were recovered from the receipts."
+    recovered = f"The database lacked {_between(found, now)}. All was recovered from the receipts."
     return recovered if count else ""
 
 
 def _between(earlier: State, later: State) -> str:
     changes, uploads = later.revision - earlier.revision, max(0, later.uploads - earlier.uploads)
-    return f"acknowledged changes ({max(1, changes):,}, with {uploads:,} submissions)"
+    return f"{counted(max(1, changes), 'change')}, with {counted(uploads, 'submission')}"
 
 
 class _Rebuilt(NamedTuple):
@@ -116,7 +117,7 @@ def restore(folder: Path, backup: Path | None = None) -> str:
         outcome = f"LOST: {_between(state, last)}. A newer backup may hold them."
     else:
         outcome = f"That is all that {receipts.FILE} shows, unless it was replaced by a copy."
-    restored = f"Restored {state.uploads:,} submissions from {source}."
+    restored = f"Restored {counted(state.uploads, 'submission')} from {source}."
     return f"{restored} {outcome} The former files are in {aside}."
 
 
