@@ -110,6 +110,20 @@ def add_round(coach, **fields):
     )
 
 
+def test_an_old_tab_changes_only_what_was_edited_in_it(round_, contest, coach):
+    form = re.findall(
+        r'name="(\w+)" value="(.*?)"', coach.get("/coach/round").text.split("Settings")[1]
+    )
+    round_.run("set", "--weight", 3)
+    end = contest.settings.end
+    coach.post("/coach/round", **dict(form) | {"title": "Cup"})
+    assert (contest.settings.title, contest.settings.weight, contest.settings.end) == (
+        "Cup",
+        3,
+        end,
+    )
+
+
 def table_file(name="loans.csv"):
     income, debt = np.random.default_rng(0).uniform(1, 9, (2, 900)).round(2)
     table = pd.DataFrame(

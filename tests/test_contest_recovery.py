@@ -87,6 +87,25 @@ def test_damage_is_recovered_or_refused_with_the_remedy_which_loses_nothing(
         assert held(copy) == ALL
 
 
+@pytest.mark.parametrize("has_log", [False, True])
+def test_a_backups_old_settings_do_not_pass_for_an_edit(round_, tmp_path, has_log):
+    round_.run("backup", tmp_path / "backup")
+    round_.run("extend", "--all", "30m")
+    before, old = round_.json("rounds"), ["contest.toml"] + [DATABASE] * (not has_log)
+    for name in old:
+        shutil.copy(tmp_path / "backup" / name, round_.folder)
+    assert round_.json("rounds") == before
+    with round_.open() as contest:
+        assert bool(contest.bad_edit) == has_log
+
+
+def test_missing_receipts_are_told_except_in_a_backup(crashed, tmp_path):
+    (crashed.folder / RECEIPTS).unlink()
+    for mock, is_told in ((crashed, True), (Mock(tmp_path / "backup", ""), False)):
+        with mock.open() as contest:
+            assert bool(contest.classroom.warnings) == is_told
+
+
 def test_a_recovery_is_told(crashed):
     (crashed.folder / LOG).unlink()
     with crashed.open() as contest:

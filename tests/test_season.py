@@ -5,12 +5,31 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
-from contest_support import Visitor, hand_in, judge_all, person, ranks, run_here, tilted
+from contest_support import (
+    Mock,
+    Visitor,
+    hand_in,
+    judge_all,
+    make_class,
+    person,
+    plan,
+    ranks,
+    run_here,
+    tilted,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 from route_support import all_seen
 
-from featdojo.contest import boards, participations, progress, schedule, submissions
+from featdojo.contest import (
+    boards,
+    notices,
+    participations,
+    progress,
+    publishing,
+    schedule,
+    submissions,
+)
 from featdojo.contest.phases import Participation, Phase, status
 from featdojo.contest.settings import Settings
 from featdojo.errors import FeatdojoError
@@ -141,13 +160,17 @@ def test_a_make_up_has_the_same_split_and_clock_and_counts_if_the_coach_says_so(
     judge_all(one, sandbox)
     assert "private_score" not in cy.get(f"/api/submissions/{made_up}").json
     assert len({submissions.find(one.classroom, n).private_score for n in (1, made_up)}) == 1
-    assert "published board" in season.run("make-up", "cy", "--round", "one", "--counts")
+    season.run("make-up", "cy", "--round", "one", "--counts")
+    assert not notices.corrections(one)
     assert (
         season.json("standings", "--round", "one", "--final")["entries"] == before
     )  # it still runs
     season.run("end", "--round", "one")
     assert [e["rank"] for e in cy.get("/api/final?round=one").json["entries"]] == [1, 1, 3]
-    season.run("make-up", "cy", "--round", "one")
+    assert len(notices.corrections(one)) == 1
+    with pytest.raises(FeatdojoError, match="has stopped"):
+        season.run("extend", "cy", "15m", "--round", "one")
+    assert "published board" in season.run("make-up", "cy", "--round", "one")
     assert season.json("standings", "--round", "one", "--final")["entries"] == before
     with pytest.raises(FeatdojoError, match="took part"):
         season.run("make-up", "ana", "--round", "one")
@@ -221,7 +244,9 @@ def test_the_season_adds_up_weighted_rounds_and_may_keep_only_the_best(season, p
         assert table["entries"][2]["rank"] is None
     season.run("set", "--round", "two", "--weight", 0)
     assert {e["name"]: e["points"] for e in season.json("season")["entries"]} == points["one"]
-    assert "public solutions" in season.run("season")
+    season.run("season", "--markdown", season.folder.parent / "season.md")
+    written = (season.folder.parent / "season.md").read_text(encoding="utf-8")
+    assert "public solutions" in written and "still running" in written
 
 
 def test_a_question_is_answered_to_one_or_to_all(season, played):
@@ -289,8 +314,60 @@ def test_more_time_after_the_end_runs_from_now_and_can_be_taken_back(round_):
             round_.run("extend", "ana", "10m")
         schedule.extend(contest, timedelta(minutes=10))
         assert contest.settings.end.timestamp() == pytest.approx(time.time() + 600, abs=30)
-        schedule.withdraw(contest.classroom)
-        assert contest.settings.end == end
+        assert contest.settings.seconds == pytest.approx(58 * 60, abs=30)  # for make-ups
+        late = hand_in(contest, "ana", tilted(1))
+        round_.run("extend", "ana", "5m")
+        round_.run("take-back")
+        assert (
+            participations.status(contest, person(contest, "ana")).participation.extra_seconds == 0
+        )
+        (extension,) = (n for n in notices.announcements(contest.classroom) if n.added_seconds)
+        assert f"{late} of ana" in schedule.withdraw(contest.classroom, extension.id)
+        assert contest.settings.end == end and submissions.find(contest.classroom, late).practice
+
+
+def test_a_longer_window_gives_nobody_a_longer_or_a_second_clock(season, played):
+    one, _, pupils = played
+    season.reschedule("one", personal_minutes=30, end=-1)
+    pupils["cy"].post("/start?round=one", give_up="")
+    looked = time.time()
+    season.run("extend", "--all", "1d", "--round", "one")
+    view = pupils["cy"].get("/api/contest?round=one").json
+    assert view["phase"] == "running" and view["announcements"][0]["round"] == "one"
+    assert participations.status(one, person(one, "cy")).deadline == pytest.approx(
+        looked + 1800, abs=20
+    )
+
+
+def test_a_stored_test_split_keeps_its_parts_and_is_no_practice_while_it_counts(tmp_path, sandbox):
+    X = np.random.default_rng(0).uniform(size=(600, 2))
+    np.savez(tmp_path / "data.npz", X=X, y=1 * (X[:, 0] > X[:, 1]))
+    run_here("task", "new", tmp_path / "stored", "--data", tmp_path / "data.npz")
+    task = load_task(tmp_path / "stored")
+    plans = plan("cup", [task]), plan("drill", [task], kind="practice")
+    club = Mock(tmp_path / "club", make_class(tmp_path / "club", sandbox, *plans))
+    club.join("ana")
+    with club.open("drill") as drill:
+        first, second = (r.tasks["stored"] for r in drill.classroom.rounds.values())
+        assert (first.y == second.y).all() and (first.public == second.public).all()
+        assert "test data" in publishing.known_in(drill)[0]
+        with pytest.raises(FeatdojoError, match="same test data"):
+            hand_in(drill, "ana", tilted(1), "stored")
+        club.run("end")
+        hand_in(drill, "ana", tilted(1), "stored")
+
+
+def test_a_verdict_after_publishing_is_a_correction_and_a_hand_edit_is_refused(round_, sandbox):
+    round_.join("ana", "ben")
+    with round_.open() as contest:
+        for name in ("ana", "ben"):
+            hand_in(contest, name, tilted(1))
+        round_.run("publish", "--anyway")
+        judge_all(contest, sandbox)
+        assert len(notices.corrections(contest)) == 1
+        round_.reschedule(kind="practice")
+        contest.classroom.refresh()
+        assert "published" in contest.bad_edit and contest.settings.kind == "contest"
 
 
 @pytest.mark.parametrize("command", [["end"], ["publish", "--anyway"]])

@@ -9,10 +9,12 @@ import time
 import urllib.parse
 import urllib.request
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from featdojo.errors import FeatdojoError, JudgeError
+from featdojo.text import spoken
 
 Document = dict[str, Any]
 
@@ -56,7 +58,7 @@ class Server:
         """The clock, announcements, tasks, attempts left and own submissions."""
         view = self._json(OVERVIEW, "contest")
         for latest in view["announcements"][:1]:
-            self.latest_announcement = f"Announced at {latest['time']}: {latest['text']}"
+            self.latest_announcement = announced(latest)
         return view
 
     def board(self, *, final: bool = False) -> Document:
@@ -159,8 +161,9 @@ class Server:
             path += f"{'&' if '?' in path else '?'}{query}"
         # As a file, so that the timeout holds for each block and not for a whole slow upload.
         url, file = f"{self.address}/api/{path}", io.BytesIO(body)
+        seconds = TIMEOUT_SECONDS + 15 * (len(body) >> 20)  # large uploads wait for each other
         request = urllib.request.Request(url, file, headers, method=method)
-        with self._opener.open(request, timeout=TIMEOUT_SECONDS) as reply:
+        with self._opener.open(request, timeout=seconds) as reply:
             content: bytes = reply.read()
         if reply.status == 200:
             return content
@@ -193,10 +196,19 @@ def version_warnings(overview: Document) -> list[str]:
     return [f"You have scikit-learn {ours} and the judge has {theirs}, so scores may differ."]
 
 
+def announced(item: Document) -> str:
+    where = f" in {item['round']}" if item.get("round") else ""
+    return f"Announced{where} {_spoken(item['time'])}: {item['text']}"
+
+
+def _spoken(moment: str) -> str:
+    return spoken(datetime.fromisoformat(moment), datetime.now().astimezone())
+
+
 def open_until(overview: Document) -> str:
     if overview.get("phase") in ("upsolving", "practice"):
         return "You can practise here. It costs nothing, and is on no board."
-    return f"You can submit until {overview['end']}. It is now {overview['now']}."
+    return f"You can submit until {_spoken(overview['end'])}. It is {_spoken(overview['now'])}."
 
 
 def attempts_left(task: Document) -> str:

@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from datetime import datetime
 
 MAX_LISTED = 5
+_NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 
 # Control characters, marks that reorder text, and halves of characters from broken file names.
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -31,6 +33,14 @@ def score_text(score: float, sign: str = "", *, tiny: float = 0.01) -> str:
     if 0 < abs(score) < tiny:
         return f"{score:{sign}#.4g}"
     return f"{score + 0.0:{sign}{'.4f' if abs(score) < 1e6 else '.7g'}}"
+
+
+def spoken(moment: datetime, now: datetime | None = None) -> str:
+    """As people say it: "Sat 6 Mar at 09:00". Given `now`, a near day is "today" and so on."""
+    today = (now or datetime.now(moment.tzinfo)).astimezone(moment.tzinfo).date()
+    near = _NEAR_DAYS.get((moment.date() - today).days) if now else None
+    year = f" {moment.year}" if moment.year != today.year else ""
+    return f"{near or f'{moment:%a} {moment.day} {moment:%b}{year}'} at {moment:%H:%M}"
 
 
 def name_key(name: str) -> str:

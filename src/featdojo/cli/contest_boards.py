@@ -1,5 +1,6 @@
 """The `featdojo contest` commands that show a round's boards and flags, and the season."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -27,13 +28,16 @@ def _checked(classroom: "Classroom", options: dict[str, Any]) -> Outputs:
     return outputs
 
 
-def _report(board: "Board", outputs: Outputs, notes: list[str], **state: object) -> None:
+def _report(
+    board: "Board", outputs: Outputs, printed: list[str], advice: list[str], **state: object
+) -> None:
+    """Files carry the `printed` notes too."""
     from featdojo.cli.board_report import say_board, write_files
     from featdojo.leaderboard.exports import board_json
     from featdojo.leaderboard.intervals import with_intervals
 
-    board = with_intervals(board, outputs.select)
-    write_files(board, outputs)
+    board, notes = with_intervals(board, outputs.select), printed + advice
+    write_files(replace(board, notes=tuple(printed)), outputs)
     if outputs.as_json:
         return say_json(board_json(board) | state | {"notes": notes})
     say_board(board)
@@ -61,14 +65,20 @@ def standings(
     frozen, published = round_.frozen and not (final or unfrozen), bool(round_.published)
     notes = ["This board is frozen. --unfrozen shows everything."] * frozen
     if final:
-        notes += publishing.cautions(round_) + ["Not published yet."] * (not published)
         notes += publishing.known_in(round_)
     elif round_.ended:
         notes.append("This is the live board. For the result, add --final.")
     if final and not outputs.as_json and (count := len(boards.flags(round_))):
         notes.append(f"Flags to look at: {count:,}. `featdojo contest flags` lists them.")
     _report(
-        board, outputs, notes, round=round_.name, final=final, frozen=frozen, published=published
+        board,
+        outputs,
+        publishing.doubts(round_) * final,
+        notes,
+        round=round_.name,
+        final=final,
+        frozen=frozen,
+        published=published,
     )
     if (final or unfrozen) and not outputs.as_json:
         say_warnings(board)
@@ -87,7 +97,7 @@ def season_table(classroom: "Classroom", best: int | None, **options: Any) -> No
     outputs, board = _checked(classroom, options), season.season_board(classroom, best)
     assert board.season
     rounds = [{"name": name, "weight": weight} for name, weight in board.season.weights.items()]
-    _report(board, outputs, season.notes(classroom), rounds=rounds, best=board.season.best)
+    _report(board, outputs, season.notes(classroom), [], rounds=rounds, best=board.season.best)
 
 
 @click.command()

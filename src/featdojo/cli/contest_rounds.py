@@ -182,6 +182,7 @@ def rounds(classroom: "Classroom", as_json: bool) -> None:
 @round_option
 @click.option("--start", metavar="TIME", help="In the round's time zone, unless it has an offset.")
 @click.option("--end", metavar="TIME")
+@click.option("--personal", metavar="2h", help="The length of each pupil's own clock.")
 @click.option("--weight", type=weight_range, help="In the season table. 0 leaves it out.")
 @click.option("--title")
 def change(classroom: "Classroom", round_name: str | None, **options: Any) -> None:
@@ -189,6 +190,8 @@ def change(classroom: "Classroom", round_name: str | None, **options: Any) -> No
     from featdojo.contest import clock, schedule
 
     round_, given = classroom.round(round_name), {k: v for k, v in options.items() if v is not None}
+    if own := given.pop("personal", None):
+        given["personal_minutes"] = clock.parse_duration(own).total_seconds() / 60
     times = {k: clock.parse_moment(given[k], round_.settings.zone) for k in given.keys() & TIMES}
     say(schedule.change(round_, **given | times))
 

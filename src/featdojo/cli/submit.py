@@ -162,14 +162,14 @@ def status(
 
 
 def _say_status(view: dict[str, Any]) -> None:
-    from featdojo.remote import attempts_left, open_until
+    from featdojo.remote import announced, attempts_left, open_until
 
     say(one_line(f"{view['title']}: {view['name']}"), bold=True)
     say(view["closed"] or open_until(view))
     if others := [r for r in view.get("rounds", []) if r["round"] != view["round"]]:
         listed = ", ".join(f"{other['round']} ({other['phase']})" for other in others)
         say(one_line(f"Other rounds, for --round: {listed}."), dim=True)
-    for text in (*view["warnings"], *(f"{a['time']}  {a['text']}" for a in view["announcements"])):
+    for text in (*view["warnings"], *map(announced, view["announcements"])):
         say(text, fg="yellow")
     for task in view["tasks"]:
         heading = attempts_left(task) if view.get("phase", "running") == "running" else task["name"]

@@ -27,6 +27,8 @@ def copy(folder: Path, out: Path) -> None:
             contextlib.closing(connect(draft / FILE)) as target,
         ):
             source.backup(target)
+            # By this mark, `recovery.prepare` knows that it needs no receipts.
+            target.execute(f"PRAGMA application_id = {state_of(target).revision}")
         add_missing_files(folder, draft)
         sync(draft)
     out.chmod(0o700)

@@ -14,7 +14,6 @@ _UNITS = {
     60: ("m", "min", "mins", "minute", "minutes"),
     1: ("s", "sec", "secs", "second", "seconds"),
 }
-_NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 _SECONDS = {name: seconds for seconds, names in _UNITS.items() for name in names}
 _PART = re.compile(r"(\d{1,9}(?:[.,]\d{1,3})?) ?([a-z]+) ?")
 
@@ -83,14 +82,6 @@ def find_zone(name: str) -> ZoneInfo:
 
 def shown(moment: datetime) -> str:
     return moment.isoformat(" ", "seconds")
-
-
-def spoken(moment: datetime, now: datetime | None = None) -> str:
-    """As people say it: "Sat 6 Mar at 09:00". Given `now`, a near day is "today" and so on."""
-    today = (now or datetime.now(moment.tzinfo)).astimezone(moment.tzinfo).date()
-    near = _NEAR_DAYS.get((moment.date() - today).days) if now else None
-    year = f" {moment.year}" if moment.year != today.year else ""
-    return f"{near or f'{moment:%a} {moment.day} {moment:%b}{year}'} at {moment:%H:%M}"
 
 
 def without_offset(moment: str) -> str:

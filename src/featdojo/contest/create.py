@@ -95,19 +95,14 @@ def add_round(classroom: Classroom, plan: Plan, runner: Runner) -> str:
     names = tuple(task.name for task in plan.tasks)
     check_name(name, classroom)
     check_tasks(plan.tasks, allow_practice=True)
-    # Each round has test splits of its own, also of a task that an earlier round had.
-    secret = hmac.digest(classroom.secret, place.encode(), "sha256") if plan.name else None
     with tempfile.TemporaryDirectory("", ".draft-", classroom.folder) as scratch:
         draft = Path(scratch, "tasks")
-        tasks = [
-            _freeze(task, draft / task.name, secret or classroom.secret, plan.public_share)
-            for task in plan.tasks
-        ]
+        tasks = [_freeze(classroom, plan, task, draft / task.name) for task in plan.tasks]
         solutions = [_judge_solutions(frozen, runner) for frozen in tasks]
         backups.sync(draft)
         with classroom.db.writing():
             check_name(name, classroom)
-            text, folder = plan.settings(names).as_toml(), classroom.folder / place
+            text, folder = plan.settings(names).as_toml(1), classroom.folder / place
             shutil.rmtree(folder / "tasks", ignore_errors=True)  # of a round that was removed
             home.write_atomically(folder / FILE, text.encode())
             draft.rename(folder / "tasks")
@@ -119,8 +114,15 @@ def add_round(classroom: Classroom, plan: Plan, runner: Runner) -> str:
     return name
 
 
-def _freeze(task: Task, copy: Path, secret: bytes, share: float) -> FrozenTask:
-    data = load_data(task, secret)
+def _secret(classroom: Classroom, plan: Plan, task: Task) -> bytes:
+    """A generated task gets another test split in each round. A stored one keeps its order."""
+    if not plan.name or (task.folder / "data" / "test.npz").is_file():
+        return classroom.secret
+    return hmac.digest(classroom.secret, f"rounds/{plan.name}".encode(), "sha256")
+
+
+def _freeze(classroom: Classroom, plan: Plan, task: Task, copy: Path) -> FrozenTask:
+    data = load_data(task, secret := _secret(classroom, plan, task))
     files = {"task.toml": (task.folder / "task.toml").read_bytes(), **public_documents(task)}
     for prefix, folder, text in (
         ("", task.folder, "hints"),
@@ -138,7 +140,10 @@ def _freeze(task: Task, copy: Path, secret: bytes, share: float) -> FrozenTask:
     if data.published:
         write_split(copy / OWN_SAMPLE, data.train)
     y, rng = data.scored.y, np.random.default_rng(derive_seed(secret, f"divide {task.name}"))
-    public = public_rows(task, data.scored, share, rng)
+    # What is private in one round must not be public in another.
+    held = (frozen for round_ in classroom.rounds.values() for frozen in round_.all_tasks.values())
+    same = [frozen.public for frozen in held if frozen.fingerprint == fingerprint(data.scored)]
+    public = same[0] if same else public_rows(task, data.scored, plan.public_share, rng)
     labels = y.astype(float) if task.spec.problem == "regression" else y
     return FrozenTask(
         load_task(copy), fingerprint(data.scored), len(data.validation), public, labels

@@ -24,12 +24,13 @@ from featdojo.contest.database import Database
 from featdojo.contest.errors import NotFound, Refused
 from featdojo.contest.frozen import FrozenTask, read_frozen
 from featdojo.contest.receipts import FILE as RECEIPTS
-from featdojo.contest.settings import FILE, Settings, parse_settings
+from featdojo.contest.settings import FILE, Settings, edition_of, parse_settings
 from featdojo.errors import FeatdojoError, did_you_mean
 from featdojo.home import SECRET_BYTES, write_atomically
 from featdojo.text import name_key, printable
 
 FIRST_ROUND = "main"  # the name of one that was given none
+AFTER_PUBLISHING = {"title", "weight", "make_ups", "timezone", "tasks"}  # what may still change
 
 
 class Round:
@@ -74,15 +75,23 @@ class Round:
     def follow_edit(self) -> None:
         """Take up and log a good edit of `contest.toml`. After a bad one, the settings stay."""
         try:
+            if not self.file.exists():
+                write_atomically(self.file, self._text.encode())
             if (text := self.read_file()) != self._text:
                 self.parse(text)
                 with self.db.writing():
                     self._take_up(self.read_file())
             self.bad_edit = ""
-        except FeatdojoError as error:
-            self.bad_edit = f"{error} The settings from before that edit still hold."
+        except (FeatdojoError, OSError) as error:
+            advice = "The last good settings hold. Mend the file, or delete it to get those back."
+            self.bad_edit = f"{error} {advice}"
+
+    def is_outdated(self, text: str) -> bool:
+        return 0 < edition_of(text) < edition_of(self._text)
 
     def _take_up(self, text: str) -> None:
+        if self.is_outdated(text):
+            raise Refused(f"{self.file} is from before the last change of the round's settings.")
         if text != self._text:
             self._store(text, self.parse(text), f"{FILE} was edited")
 
@@ -90,15 +99,19 @@ class Round:
         """Change settings, in the file too. Returns the log's line, if anything has changed."""
         with self.db.writing():
             settings = self.settings.changed(**changes)
-            done = self._store(settings.as_toml(), settings, deed)
-            write_atomically(self.file, settings.as_toml().encode())
+            text = settings.as_toml(edition_of(self._text) + 1)
+            done = self._store(text, settings, deed)
+            write_atomically(self.file, text.encode())
         return done
 
     def _store(self, text: str, new: Settings, deed: str) -> str:
+        changes = new.differences(self.settings)
+        if self.published and (fixed := changes.keys() - AFTER_PUBLISHING):
+            raise Refused(f"{self.name} is published, so its `{min(fixed)}` cannot change.")
         self.db.change("UPDATE rounds SET settings = ? WHERE id = ?", text, self.id)
         self.touch()
-        changes = "; ".join(new.differences(self.settings))
-        return changes and self.audit(f"{deed}. Now {changes}.")
+        said = "; ".join(f"{key.replace('_', ' ')}: {value}" for key, value in changes.items())
+        return said and self.audit(f"{deed}. Now {said}.")
 
     def touch(self) -> None:
         """Call this with each change that a board of the round may show."""
@@ -167,6 +180,7 @@ class Classroom:
         self.recovered = recovery.prepare(self.folder)
         self.rounds: dict[str, Round] = {}  # by their start
         self.running: set[int] = set()  # the submissions that this process is judging
+        self.arriving: Callable[[], int] = lambda: 0  # uploads that it has, and has not yet stored
         self._loading = threading.RLock()
         self.db = Database(self.folder)
         try:
@@ -176,13 +190,11 @@ class Classroom:
             raise
 
     def _open(self, is_restored: bool) -> None:
-        for row in self.db.rows("SELECT * FROM rounds WHERE settings != ''"):
-            file = self.folder / row["folder"] / FILE
-            if not file.with_name("tasks").is_dir():
-                raise FeatdojoError(f"{file.with_name('tasks')} is missing. Copy it from a backup.")
-            if is_restored or not file.exists():  # the file may be a backup's
-                write_atomically(file, row["settings"].encode())
         self.db.on_change = self._load
+        self._load()
+        for round_ in self.rounds.values():
+            if is_restored and round_.file.exists() and round_.is_outdated(round_.read_file()):
+                round_.file.unlink()  # it came with a backup
         self.refresh()
         if self.recovered:
             self.audit(self.recovered)
@@ -228,6 +240,10 @@ class Classroom:
         if not any(round_.id == number for round_ in self.rounds.values()):
             self._load()
         return next(round_ for round_ in self.rounds.values() if round_.id == number)
+
+    def title_of(self, number: int | None) -> str:
+        """A round's, to tell it from the others. Empty if there are none."""
+        return self.round_by_id(number).settings.title if number and len(self.rounds) > 1 else ""
 
     def keyed_hash(self, purpose: str, text: str = "") -> str:
         return hmac.new(self.secret, f"{purpose}\0{text!a}".encode(), "sha256").hexdigest()

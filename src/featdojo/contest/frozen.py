@@ -96,7 +96,9 @@ def _is_scored_as(task: Task, stored: str) -> bool:
 
 
 def read_frozen(round_folder: Path, row: sqlite3.Row) -> FrozenTask:
-    task = load_task(round_folder / "tasks" / row["name"])
+    if not (folder := round_folder / "tasks" / row["name"]).is_dir():
+        raise FeatdojoError(f"{folder} is missing. Copy it from a backup.")
+    task = load_task(folder)
     if not _is_scored_as(task, row["scoring"]):
         raise FeatdojoError(
             f"The levels, metric, classes or points in {task.folder / 'task.toml'} were "

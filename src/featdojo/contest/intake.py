@@ -81,7 +81,13 @@ def submit(round_: Round, person: Person, packed: Packed, received: float) -> Re
 
 
 def _require_room(round_: Round, person: Person, task: str, is_practice: bool) -> None:
-    own = submissions.listing(round_.classroom, person, round_, task)
+    own, split = (
+        submissions.listing(round_.classroom, person, round_, task),
+        round_.task(task).fingerprint,
+    )
+    other = participations.running_elsewhere(round_, person, lambda f: f.fingerprint == split)
+    if other and is_practice:
+        raise Refused(f"{other} has the same test data, so there is no practice until that ends.")
     if not (is_practice or attempts_left(round_, own)):
         raise Refused(
             f"You have used all {round_.settings.submissions_per_task} submissions for {task}."

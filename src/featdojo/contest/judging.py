@@ -8,7 +8,16 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from featdojo.contest import intake, picks, queue, results, submissions
+from featdojo.contest import (
+    intake,
+    notices,
+    participations,
+    picks,
+    queue,
+    results,
+    roster,
+    submissions,
+)
 from featdojo.contest.database import Database
 from featdojo.contest.folder import Classroom
 from featdojo.contest.frozen import FrozenTask
@@ -25,6 +34,7 @@ log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.5  # for what other processes put in the queue, or take out of it
 TROUBLE_SECONDS = 2
+SAME_CORRECTION_SECONDS = 60
 HELD_TASKS = 8  # whose data stays in memory
 
 
@@ -175,4 +185,7 @@ def record(classroom: Classroom, job: Queued, public: Result, private: Result) -
         if public.ok and judged.pick == picks.WISHED:
             picks.set_pick(classroom, judged, True)
         if not job.practice:
-            classroom.round_by_id(job.round).touch()
+            (round_ := classroom.round_by_id(job.round)).touch()
+            owner = roster.by_id(classroom, job.person) if job.person else None
+            if round_.published and owner and participations.status(round_, owner).is_on_boards:
+                notices.note_late_change(round_, since=time.time() - SAME_CORRECTION_SECONDS)

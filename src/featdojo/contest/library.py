@@ -96,9 +96,8 @@ class Preparations:
                 tasks += [self._forged(job, forge)] if forge else []
                 tasks += [self._from_table(job, table)] if table else []
                 job.lines += filter(None, map(verify_warning, plan.tasks))
-                if not plan.check().is_practice:
-                    job.lines += publishing.known_solutions(self._classroom, tasks)
-                create.add_round(self._classroom, replace(plan, tasks=tasks), runner)
+                name = create.add_round(self._classroom, replace(plan, tasks=tasks), runner)
+                job.lines += publishing.known_in(self._classroom.round(name))
         except Exception as error:  # nobody else would hear of it
             job.failure = str(error) or type(error).__name__
         job.is_done = True

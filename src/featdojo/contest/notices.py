@@ -70,9 +70,9 @@ def shows(notice: Notice, round_: Round, status: Status) -> bool:
 
 def find(classroom: Classroom, number: int | None) -> Notice:
     """By default, the latest that can be taken back."""
-    own = (n for n in announcements(classroom) if not n.is_correction and number in (None, n.id))
-    if found := next(own, None):
-        return found
+    query = "SELECT * FROM announcements WHERE NOT is_correction AND id = coalesce(?, id)"
+    if rows := classroom.db.rows(f"{query} ORDER BY id DESC LIMIT 1", number):
+        return Notice(*rows[0])
     raise NotFound("There is no such announcement to take back.")
 
 
@@ -84,6 +84,12 @@ def note_correction(round_: Round) -> str:
     post(round_.classroom, CORRECTED, round_, is_correction=True)
     round_.audit(f"Announced: {CORRECTED}")
     return f"\n{CHANGES_PUBLISHED}"
+
+
+def note_late_change(round_: Round, since: float) -> None:
+    """For a change of the final board that no coach made, unless one was noted `since`."""
+    if round_.published and max(corrections(round_), default=0) < since:
+        note_correction(round_)
 
 
 def corrections(round_: Round) -> list[float]:

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import astuple, fields, replace
 from datetime import timedelta
 from typing import Any
@@ -10,6 +11,7 @@ from featdojo.contest import notices, phases, queue, roster
 from featdojo.contest.clock import shown_duration
 from featdojo.contest.errors import Refused
 from featdojo.contest.folder import Classroom, Round
+from featdojo.contest.frozen import FrozenTask
 from featdojo.contest.notices import because, note_correction
 from featdojo.contest.phases import Participation, Phase, Status
 from featdojo.contest.roster import Person
@@ -66,6 +68,13 @@ def last_deadline(round_: Round) -> float:
     extended = [own for own in found if not (own.make_up or own.disqualified)]
     end = round_.settings.end.timestamp()
     return max(status_of(round_, own, end).deadline for own in [Participation(), *extended])
+
+
+def running_elsewhere(round_: Round, person: Person, is_same: Callable[[FrozenTask], bool]) -> str:
+    """The title of another round that runs for them and has such a task, if there is one."""
+    others = in_all_rounds(round_.classroom, person).items()
+    live = (other for other, its in others if other is not round_ and its.phase is Phase.RUNNING)
+    return next((r.settings.title for r in live if any(map(is_same, r.tasks.values()))), "")
 
 
 def update(round_: Round, person: Person, **changes: Any) -> None:
@@ -143,7 +152,8 @@ def allow_make_up(round_: Round, person: Person, counts: bool) -> str:
         if own.opened is not None and not own.make_up:
             done += f" Mind that they opened the round on {round_.settings.spoken(own.opened)}."
         round_.touch()
-        changes_board = counts != own.counts and has_sent(round_, person)
+        is_over = not status(round_, person).is_making_up
+        changes_board = is_over and counts != own.counts and has_sent(round_, person)
         return done + (note_correction(round_) if changes_board else "")
 
 
@@ -154,15 +164,28 @@ def end_make_up(round_: Round, person: Person) -> str:
             raise Refused("That make-up is not running.")
         cut = found.participation.extra_seconds - (found.deadline - time.time())
         update(round_, person, extra_seconds=cut)
+        note_ended_make_ups(round_)
         return round_.audit(f"The make-up of {person.name} has ended.")
+
+
+def note_ended_make_ups(round_: Round) -> None:
+    """One that counts enters a published board as it ends."""
+    where = "round = ? AND make_up AND counts AND started AND NOT disqualified"
+    for number, own in _select(round_.classroom, "person", where, round_.id).items():
+        found = status_of(round_, own)
+        is_later = found.sees_results and found.deadline > (round_.published or 0)
+        if is_later and has_sent(round_, roster.by_id(round_.classroom, number)):
+            notices.note_late_change(round_, since=found.deadline)
 
 
 def give_extra_time(round_: Round, person: Person, extra: timedelta) -> str:
     """`extra` is the whole allowance past their usual end, and replaces any earlier one."""
     with round_.db.writing():
         own, seconds = status(round_, person).participation, extra.total_seconds()
-        if round_.published and not own.make_up:
-            raise Refused("The final board is published, so the round's clock has stopped.")
+        if status(round_, person).sees_results or (round_.published and not own.make_up):
+            raise Refused(
+                f"The final board is published, so the clock of {person.name} has stopped."
+            )
         deadline = status_of(round_, replace(own, extra_seconds=seconds)).deadline
         until = round_.settings.spoken(deadline)
         if seconds and deadline <= time.time():

@@ -28,6 +28,11 @@ class Participation:
     make_up: bool = False
     counts: bool = True  # the coach says so for a make-up
 
+    @property
+    def clock_start(self) -> float | None:
+        """Seeing a task starts a personal clock too, unless the coach has allowed a make-up."""
+        return self.opened if self.started is None and not self.make_up else self.started
+
 
 @dataclass(frozen=True)
 class Status:
@@ -82,7 +87,7 @@ class Status:
 def status(settings: Settings, published: float | None, own: Participation, now: float) -> Status:
     start, end = settings.start.timestamp(), settings.end.timestamp()
     if own.make_up or settings.personal_minutes:
-        start = max(start, now) if own.started is None else own.started
+        start = max(start, now) if own.clock_start is None else own.clock_start
         end = min(start + settings.seconds, math.inf if own.make_up else end)
     deadline = end + own.extra_seconds
     if published is not None and not own.make_up:
@@ -100,7 +105,7 @@ def _phase(
     if now < deadline:
         if settings.is_practice:
             return Phase.PRACTICE
-        waits = settings.personal_minutes and own.started is None
+        waits = settings.personal_minutes and own.clock_start is None
         return Phase.READY if waits else Phase.RUNNING
     if settings.make_ups and not settings.is_practice and own.opened is None:
         return Phase.MISSED

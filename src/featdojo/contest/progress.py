@@ -8,7 +8,7 @@ from featdojo.contest import participations, submissions
 from featdojo.contest.errors import Refused
 from featdojo.contest.folder import Round
 from featdojo.contest.frozen import FrozenTask
-from featdojo.contest.phases import Phase, Status
+from featdojo.contest.phases import Status
 from featdojo.contest.roster import Person
 from featdojo.contest.submissions import Record
 from featdojo.evaluator.bundled import LANDMARKS
@@ -17,19 +17,12 @@ from featdojo.tasks.spec import Scale
 
 def why_no_help(round_: Round, person: Person, frozen: FrozenTask, *, editorial: bool) -> str:
     """Why a pupil cannot have the task's hints or editorial now. Empty if they can."""
-    everywhere = participations.in_all_rounds(round_.classroom, person)
-    own, title = everywhere[round_], frozen.task.spec.title
+    own, title = participations.status(round_, person), frozen.task.spec.title
     if not (own.sees_results if editorial else own.is_practising):
         what = "The editorial opens" if editorial else "The hints open"
         return f"{what} when your coach has published the round, and your own time is up."
-    for other, its in everywhere.items():
-        if its.phase is Phase.RUNNING and any(
-            f.task.spec.title == title for f in other.tasks.values()
-        ):
-            return (
-                f"This task is also in {other.settings.title}, so there is no help until that ends."
-            )
-    return ""
+    other = participations.running_elsewhere(round_, person, lambda f: f.task.spec.title == title)
+    return other and f"This task is also in {other}, so there is no help until that ends."
 
 
 def hints_opened(round_: Round, person: Person, task: str) -> int:

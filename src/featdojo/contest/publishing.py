@@ -1,6 +1,7 @@
 """Closing a round: what the coach should know first, publishing, and the backup after it."""
 
 import time
+from collections.abc import Iterable
 
 from featdojo.contest import participations, queue, submissions
 from featdojo.contest.errors import Refused
@@ -8,6 +9,8 @@ from featdojo.contest.folder import Classroom, Round
 from featdojo.contest.frozen import published_original
 from featdojo.tasks import Task
 from featdojo.text import listed
+
+MAX_NOTES = 4
 
 
 def is_running(round_: Round) -> bool:
@@ -27,7 +30,7 @@ def cautions(round_: Round) -> list[str]:
     if is_running(round_):
         until = round_.settings.spoken(participations.last_deadline(round_))
         notes.append(f"Contestants can submit until {until}.")
-    if waiting := _waiting(round_):
+    if waiting := _waiting(round_) + round_.classroom.arriving() * (not round_.published):
         notes.append(f"Submissions still to be judged: {waiting:,}.")
     where = "s.round = ? AND NOT s.practice AND j.verdict = 'judge_error'"
     if failed := submissions.select(round_.classroom, where, round_.id):
@@ -42,25 +45,32 @@ def cautions(round_: Round) -> list[str]:
     return notes
 
 
-def known_solutions(classroom: Classroom | None, tasks: list[Task], but: str = "") -> list[str]:
-    """Sentences on the tasks whose solutions pupils can know, from the kit or an earlier round."""
-    notes = []
-    if public := [task.name for task in tasks if published_original(task)]:
-        notes.append(
-            f"Built-in tasks have public solutions: {', '.join(public)}. To pick a team, use a "
-            "forged task or one of your own."
-        )
-    for other in classroom.rounds.values() if classroom else ():
-        held = {(f.task.spec.title, f.task.spec.seed) for f in other.tasks.values()}
-        again = [task.name for task in tasks if (task.spec.title, task.spec.seed) in held]
-        if again and other.name != but:
-            notes.append(f"{listed(again)}: also in the round {other.name}, with the same hints.")
-    return notes
+def doubts(round_: Round) -> list[str]:
+    """For a final board that leaves the coach's screen."""
+    return cautions(round_) + ["Not published yet."] * (not round_.published)
+
+
+def public_solutions(tasks: Iterable[Task]) -> list[str]:
+    names = ", ".join(dict.fromkeys(task.name for task in tasks if published_original(task)))
+    advice = "To pick a team, use a forged task or one of your own."
+    return [f"Built-in tasks have public solutions: {names}. {advice}"] if names else []
 
 
 def known_in(round_: Round) -> list[str]:
-    tasks = [] if round_.settings.is_practice else [f.task for f in round_.tasks.values()]
-    return known_solutions(round_.classroom, tasks, but=round_.name)
+    """Sentences on what pupils can know of a round's tasks, from the kit or from another round."""
+    own, is_practice = round_.tasks.values(), round_.settings.is_practice
+    notes = [] if is_practice else public_solutions(frozen.task for frozen in own)
+    for other in round_.classroom.rounds.values():
+        if other is round_ or (is_practice and (other.published or other.settings.is_practice)):
+            continue
+        splits = {f.task.spec.title: f.fingerprint for f in other.tasks.values()}
+        for frozen in (frozen for frozen in own if frozen.task.spec.title in splits):
+            is_same = splits[frozen.task.spec.title] == frozen.fingerprint
+            shared = "hints and test data" if is_same else "hints"
+            notes.append(
+                f"{frozen.task.name} is also in the round {other.name}, with the same {shared}."
+            )
+    return notes[:MAX_NOTES]
 
 
 def scikit_learn_versions(round_: Round, task: str) -> set[str]:

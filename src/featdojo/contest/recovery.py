@@ -33,6 +33,7 @@ def prepare(folder: Path) -> str:
         raise StorageError(f"{path} is missing or empty. {restore_advice(folder)}")
     with in_words(path), contextlib.closing(connect(path, "mode=ro")) as database:
         found = _checked(database, path)
+        is_backup = database.execute("PRAGMA application_id").fetchone()[0] == found.revision
     with in_words(noted.path):
         last = noted.last()
     if last and found.revision > last.revision and _has_log(folder):
@@ -41,6 +42,11 @@ def prepare(folder: Path) -> str:
             + restore_advice(folder)
         )
     news = _catch_up(folder, found, last) if last and _lacks(found, last) else ""
+    if found.stamp and not (last or is_backup):
+        news = (
+            f"{noted.path} is missing or empty, so nothing shows whether anything later is lost. "
+            f"The database holds {counted(found.uploads, 'submission')}."
+        )
     if found.version < VERSION:
         backups.take(folder, backups.BEFORE_MIGRATION)
     return news

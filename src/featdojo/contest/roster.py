@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from featdojo.contest import queue
 from featdojo.contest.errors import NotFound, Refused
 from featdojo.contest.folder import Classroom
 from featdojo.contest.notices import note_correction
@@ -85,6 +86,9 @@ def rename(classroom: Classroom, person: Person, typed: str) -> str:
 def remove(classroom: Classroom, person: Person) -> str:
     """Whoever has handed something in stays on those rounds' boards, and a new code readmits."""
     with classroom.db.writing():
+        for job in queue.waiting(classroom):
+            if job.person == person.id and not job.preview:
+                queue.cancel(classroom, job, "Its owner has left the class.")
         if classroom.db.value("SELECT 1 FROM submissions WHERE person = ?", person.id):
             classroom.db.change("UPDATE people SET code_hash = NULL WHERE id = ?", person.id)
             return _changed(classroom, f"{person.name} has left the class. Their results stay.")

@@ -1,39 +1,54 @@
 """The coach's changes to a round's clock: more time, an early end, a move, and taking them back."""
 
 import time
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
-from featdojo.contest import notices, participations
+from featdojo.contest import notices, participations, phases, roster, submissions
 from featdojo.contest.clock import shown_duration
 from featdojo.contest.errors import Refused
 from featdojo.contest.folder import Classroom, Round
+from featdojo.contest.notices import Notice
 from featdojo.contest.phases import Phase
-
-AFTER_PUBLISHING = {"title", "weight", "make_ups"}  # the settings that may still change
+from featdojo.text import listed
 
 
 def extend(round_: Round, extra: timedelta) -> str:
-    """Move the common end, from now if it has passed. The freeze stays."""
+    """Move the common end, from now if it has passed. The freeze and personal clocks stay."""
     with round_.db.writing():
         settings, seconds = round_.settings, extra.total_seconds()
         _require_unpublished(round_)
         if not seconds:
             raise Refused("That adds no time.")
-        if round_.ended and settings.personal_minutes:
-            raise Refused("Everyone's own clock has run out. Move the end, or give extra time.")
         added = seconds + max(0, round(time.time() - settings.end.timestamp()))
-        more = f"{shown_duration(seconds)} more{', from now' * round_.ended}"
-        news = f"Everyone has {more}: the end is now {_move_end(round_, added)}."
+        end, length = settings.end + timedelta(seconds=added), shown_duration(seconds)
+        more = f"Everyone has {length} more"
+        if settings.personal_minutes:
+            more = f"Your own clock stays the same, but the round is open for {length} more"
+        until = settings.spoken(end.timestamp())
+        news = f"{more}{', from now' * round_.ended}: the end is now {until}."
         notices.post(round_.classroom, news, round_, added_seconds=added)
-        return round_.audit(news)
+        round_.change("Moved the end", **_new_end(round_, end))
+        return round_.audit(news) + _reopening(round_)
 
 
-def _move_end(round_: Round, seconds: float) -> str:
+def _new_end(round_: Round, end: datetime) -> dict[str, Any]:
+    """The time for which a round was shut does not lengthen its make-ups."""
     settings = round_.settings
-    end, own = settings.end + timedelta(seconds=seconds), settings.personal_minutes
-    round_.change("Moved the end", end=end, personal_minutes=own and own + seconds / 60)
-    return settings.spoken(end.timestamp())
+    if not (round_.ended or settings.planned_minutes):
+        return {"end": end}
+    so_far = min(settings.seconds, (settings.end - settings.start).total_seconds())
+    to_come = end.timestamp() - max(time.time(), settings.end.timestamp())
+    return {"end": end, "planned_minutes": max(settings.seconds, so_far + to_come) / 60}
+
+
+def _reopening(round_: Round) -> str:
+    """Words for the coach."""
+    everyone = participations.of_everyone(round_).items()
+    names = [
+        p.name for p, its in everyone if its.participation.make_up and not its.participation.counts
+    ]
+    return f"\nThese stay on make-ups that do not count: {listed(names)}." if names else ""
 
 
 def withdraw(classroom: Classroom, number: int | None = None) -> str:
@@ -43,13 +58,36 @@ def withdraw(classroom: Classroom, number: int | None = None) -> str:
         classroom.db.change("DELETE FROM announcements WHERE id = ?", notice.id)
         done = classroom.audit(f"Took back the announcement: {notice.text}")
         if notice.added_seconds and notice.round:
-            round_ = classroom.round_by_id(notice.round)
-            _require_unpublished(round_)
-            end = _move_end(round_, -notice.added_seconds)
-            news = f"The added time was a mistake: the end is {end}."
-            notices.post(classroom, news, round_)
-            done += f"\n{news}"
+            done += _take_time_back(classroom.round_by_id(notice.round), notice)
     return done
+
+
+def _take_time_back(round_: Round, notice: Notice) -> str:
+    """What was sent in that time becomes practice."""
+    _require_unpublished(round_)
+    settings, news = round_.settings, "The added time was a mistake."
+    if notice.person:
+        owner = roster.by_id(round_.classroom, notice.person)
+        extra = participations.status(round_, owner).participation.extra_seconds
+        participations.update(round_, owner, extra_seconds=max(0, extra - notice.added_seconds))
+    else:
+        settings = settings.changed(end=settings.end - timedelta(seconds=notice.added_seconds))
+        round_.change("Moved the end", end=settings.end)
+        news += f" The end is {settings.spoken(settings.end.timestamp())}."
+    notices.post(round_.classroom, news, round_, person=notice.person)
+    deadlines = {
+        person.id: phases.status(settings, None, its.participation, time.time()).deadline
+        for person, its in participations.of_everyone(round_).items()
+    }
+    sent = (r for r in submissions.of_round(round_) if r.person and r.received > notice.time)
+    if not (late := [r for r in sent if r.received > deadlines[r.person or 0]]):
+        return f"\n{news}"
+    for record in late:
+        query = "UPDATE submissions SET practice = 1, refunded = 1, picked = 0 WHERE id = ?"
+        round_.db.change(query, record.id)
+    round_.touch()
+    names = ", ".join(f"{record.id} of {record.name}" for record in late)
+    return f"\n{news}\n" + round_.audit(f"Sent in that time, so no longer counted: {names}.")
 
 
 def end_now(round_: Round) -> str:
@@ -94,14 +132,14 @@ def change(round_: Round, **wanted: Any) -> str:
     with round_.db.writing():
         settings = round_.settings
         changes = {key: value for key, value in wanted.items() if value != getattr(settings, key)}
-        if changes.keys() - AFTER_PUBLISHING:
-            _require_unpublished(round_)
-        if "end" in changes and round_.started:
+        if not changes:
+            return "Nothing has changed."
+        moves_end = "end" in changes and round_.started
+        if moves_end:
             news = f"The end is now {settings.spoken(changes['end'].timestamp())}."
             notices.post(round_.classroom, news, round_)
-        return (
-            round_.change("Changed the settings", **changes) if changes else "Nothing has changed."
-        )
+            changes |= _new_end(round_, changes["end"])
+        return round_.change("Changed the settings", **changes) + _reopening(round_) * moves_end
 
 
 def remove(round_: Round) -> str:

@@ -76,5 +76,5 @@ def notes(classroom: Classroom) -> list[str]:
                 said.append(f"{words.format(round_.settings.title)}: {listed(names)}.")
         if participations.making_up(round_):
             said.append(f"A make-up of {round_.settings.title} is running.")
-    tasks = {f.task.name: f.task for round_ in rounds for f in round_.tasks.values()}
-    return said + publishing.known_solutions(None, list(tasks.values()))
+
+    return said + publishing.public_solutions(f.task for r in rounds for f in r.tasks.values())

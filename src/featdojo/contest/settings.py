@@ -1,5 +1,6 @@
 """A round's settings, as its `contest.toml` holds them."""
 
+import re
 import tomllib
 from datetime import datetime, timedelta, tzinfo
 from typing import Annotated, Any, Literal
@@ -10,6 +11,7 @@ from msgspec import Meta, Struct
 
 from featdojo.contest import clock
 from featdojo.errors import FeatdojoError, did_you_mean
+from featdojo.text import spoken
 
 FORMAT = 3  # up to 2 a folder held one round; in 1 its tasks had no groups or judge's own sample
 FILE = "contest.toml"
@@ -30,7 +32,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     submissions_per_task: Annotated[int, Meta(ge=1, le=100_000)] = 60
     weight: Annotated[float, Meta(ge=0, le=1000)] = 1.0  # in the season table
     make_ups: bool = False  # whoever missed it may take it later, and sees nothing of it till then
-    planned_minutes: Minutes | None = None  # of a round that was ended early, for its make-ups
+    planned_minutes: Minutes | None = None  # for make-ups, if it was ended early or reopened
     timezone: str | None = None  # in which times are shown. Default: the start's offset
 
     def __post_init__(self) -> None:
@@ -50,8 +52,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     @property
     def seconds(self) -> float:
         """How long a pupil has."""
-        whole = max((self.end - self.start).total_seconds(), 60 * (self.planned_minutes or 0))
-        return 60 * self.personal_minutes if self.personal_minutes else whole
+        minutes = self.personal_minutes or self.planned_minutes
+        return 60 * minutes if minutes else (self.end - self.start).total_seconds()
 
     @property
     def zone(self) -> tzinfo | None:
@@ -65,13 +67,13 @@ class Settings(Struct, frozen=True, kw_only=True):
         return clock.shown(self.moment(timestamp))
 
     def spoken(self, timestamp: float) -> str:
-        return clock.spoken(self.moment(timestamp))
+        return spoken(self.moment(timestamp))
 
     def changed(self, **changes: Any) -> "Settings":
         return checked(msgspec.structs.asdict(self) | changes)
 
-    def differences(self, before: "Settings") -> list[str]:
-        """For the log, such as "end: Sat 6 Mar at 12:00"."""
+    def differences(self, before: "Settings") -> dict[str, str]:
+        """The new values, in words."""
         new, old = msgspec.structs.asdict(self), msgspec.structs.asdict(before)
 
         def said(value: object) -> str:
@@ -85,11 +87,17 @@ class Settings(Struct, frozen=True, kw_only=True):
                 else str(value)
             )
 
-        return [f"{key.replace('_', ' ')}: {said(new[key])}" for key in new if new[key] != old[key]]
+        return {key: said(new[key]) for key in new if new[key] != old[key]}
 
-    def as_toml(self) -> str:
-        table = msgspec.structs.asdict(self)
-        return tomli_w.dumps({key: value for key, value in table.items() if value is not None})
+    def as_toml(self, edition: int = 0) -> str:
+        table = {key: v for key, v in msgspec.structs.asdict(self).items() if v is not None}
+        return f"# Edition {edition}\n" * bool(edition) + tomli_w.dumps(table)
+
+
+def edition_of(text: str) -> int:
+    """It grows each time the kit writes the file, so that an old copy is not taken for an edit."""
+    found = re.match(r"# Edition (\d{1,9})\b", text)
+    return int(found[1]) if found else 0
 
 
 def checked(table: dict[str, Any]) -> Settings:

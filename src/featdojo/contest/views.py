@@ -91,7 +91,12 @@ class Pupil:
                 "max_file_bytes": intake.max_file_bytes(self.classroom),
                 "versions": versions(),
                 "announcements": [
-                    {"time": when(n.time), "text": n.text} for n in self.news(round_)
+                    {
+                        "time": when(n.time),
+                        "text": n.text,
+                        "round": self.classroom.title_of(n.round),
+                    }
+                    for n in self.news(round_)
                 ],
                 "tasks": self.tasks(round_) if round_ else [],
                 "rounds": [self.summary(each) for each in by_urgency(self.statuses)],

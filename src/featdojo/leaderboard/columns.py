@@ -221,7 +221,7 @@ def _group_count(part: TaskResults) -> int:
 
 def cautions(board: Board) -> list[str]:
     """What a reader must know before trusting the board."""
-    said = []
+    said = list(map(one_line, board.notes))
     for part in board.tasks:
         name = one_line(part.name)
         if part.spec.practice_only:

@@ -121,6 +121,7 @@ class Board:
     extra: Extra = field(default_factory=dict)
     select: int | None = None
     title: str = ""  # in place of the task's: which of a contest's boards this is
+    notes: tuple[str, ...] = ()  # why it may still change
     season: Season | None = None
     states: Mapping[str, str] = field(default_factory=dict)  # of those who have no result yet
 

@@ -18,6 +18,7 @@ from featdojo.contest.notices import Notice
 from featdojo.contest.phases import Phase, Status
 from featdojo.evaluator.notebook import listing
 from featdojo.evaluator.submission import Submission
+from featdojo.text import spoken
 from featdojo.web.site import classroom, is_pupil, me, pupil, site
 
 FRESH_SECONDS = 86_400
@@ -40,6 +41,7 @@ def render(template: str, status: int = 200, /, **values: Any) -> Response:
         "open_questions": questions.open_count(classroom()) if is_coach else 0,
         "alarms": [*classroom().warnings, *filter(None, [site().trouble])] if is_coach else [],
         "when": functools.partial(_when, datetime.now(UTC).astimezone(zone), zone),
+        "title_of": classroom().title_of,
         "duration": clock.shown_duration,
         "numbered": _numbered,
         "typed": _typed(),
@@ -112,7 +114,7 @@ def _when(now: datetime, zone: Any, moment: float | str | datetime) -> Markup:
         moment = datetime.fromtimestamp(moment, UTC).astimezone(zone)
     exact = moment.isoformat(timespec="seconds")
     template = Markup('<time datetime="{}" title="{:%H:%M:%S, UTC%z}">{}</time>')
-    return template.format(exact, moment, clock.spoken(moment, now))
+    return template.format(exact, moment, spoken(moment, now))
 
 
 def _numbered(program: Submission) -> list[tuple[str, str]]:

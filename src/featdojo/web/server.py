@@ -67,7 +67,7 @@ def _channel_class(classroom: Classroom) -> Any:
     return type("Channel", (HTTPChannel,), {"parser_class": Parser})
 
 
-def _give_large_bodies_a_thread(server: Any) -> None:
+def _give_large_bodies_a_thread(server: Any, classroom: Classroom) -> None:
     """They then wait for each other, and no page or small upload waits for them."""
     usual, slow = server.task_dispatcher, ThreadedTaskDispatcher()
     slow.set_thread_count(1)
@@ -77,6 +77,7 @@ def _give_large_bodies_a_thread(server: Any) -> None:
         (slow if is_large else usual).add_task(channel)
 
     server.add_task = add_task
+    classroom.arriving = lambda: len(slow.queue) + slow.active_count
 
 
 def serve(
@@ -114,7 +115,7 @@ def serve(
                 ident="featdojo",
             )
             server.channel_class = _channel_class(classroom)
-            _give_large_bodies_a_thread(server)
+            _give_large_bodies_a_thread(server, classroom)
             with upkeep(site):
                 ready(list(site.addresses))
                 server.run()

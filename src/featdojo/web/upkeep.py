@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 
-from featdojo.contest import backups, publishing, queue, season
+from featdojo.contest import backups, participations, publishing, queue, season
 from featdojo.errors import FeatdojoError
 from featdojo.web.site import Site
 
@@ -38,6 +38,8 @@ def _keep(site: Site, stopped: threading.Event) -> None:
             for warning in set(room.warnings) - told:
                 log.warning(warning)
             told = set(room.warnings)
+            for round_ in room.rounds.values():
+                participations.note_ended_make_ups(round_)
             if time.time() < resume:
                 continue
             publishing.back_up_finished(room)

@@ -1,5 +1,8 @@
 """The coach's boards and the season table, on a page and as files."""
 
+from dataclasses import replace
+
+import msgspec
 from flask import Response, request
 
 from featdojo.contest import publishing, season
@@ -41,15 +44,17 @@ def board(which: BoardName) -> Response:
 @coach.get(f"/boards/<any(unfrozen, final):which>.{KINDS}")
 def export(which: BoardName, kind: str) -> Response:
     round_ = this_round()
-    return _file(site().board(round_, which, _select()).value, kind, f"{round_.name}-{which}-board")
+    shown, notes = site().board(round_, which, _select()).value, publishing.doubts(round_)
+    return _file(shown, notes * (which == "final"), kind, f"{round_.name}-{which}-board")
 
 
-def _file(shown: Shown, kind: str, stem: str) -> Response:
+def _file(shown: Shown, notes: list[str], kind: str, stem: str) -> Response:
+    board = replace(shown.board, notes=tuple(notes))
     content = {
-        "csv": lambda: exports.board_csv(shown.board, decimal_comma="comma" in request.args),
-        "md": lambda: exports.board_markdown(shown.board).encode(),
-        "html": lambda: board_page(shown.board).encode(),
-        "json": lambda: shown.json,
+        "csv": lambda: exports.board_csv(board, decimal_comma="comma" in request.args),
+        "md": lambda: exports.board_markdown(board).encode(),
+        "html": lambda: board_page(board).encode(),
+        "json": lambda: msgspec.json.encode(exports.board_json(board) | {"notes": notes}),
     }[kind]()
     return attachment(content, f"{stem}.{kind}")
 
@@ -75,7 +80,7 @@ def season_table() -> Response:
 
 @coach.get(f"/season.{KINDS}")
 def export_season(kind: str) -> Response:
-    return _file(site().season(_select()).value, kind, "season")
+    return _file(site().season(_select()).value, season.notes(classroom()), kind, "season")
 
 
 @coach.post("/season")

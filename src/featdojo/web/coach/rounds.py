@@ -111,8 +111,8 @@ def _table() -> library.Table | None:
 def _rules() -> dict[str, Any]:
     rules: dict[str, Any] = {"make_ups": "make_ups" in request.form}
     try:
-        rules |= {"weight": float(field("weight").replace(",", "."))} if field("weight") else {}
-        rules |= {"submissions_per_task": int(field("attempts"))} if field("attempts") else {}
+        for key, number in (("weight", float), ("submissions_per_task", int)):
+            rules |= {key: number(field(key).replace(",", "."))} if field(key) else {}
     except ValueError:
         raise Refused("The weight and the attempts must be numbers.") from None
     return rules
@@ -122,6 +122,7 @@ def _rules() -> dict[str, Any]:
 def preparing() -> Response:
     name = request.args.get("name", "")
     job, is_made = site().preparations.by_round.get(name), name in classroom().rounds
+    is_made &= not job or job.is_done
     return render("coach/preparing.html", job=job, key=name, made=name if is_made else None)
 
 
@@ -132,8 +133,7 @@ def manage() -> Response:
     return render(
         "coach/round.html",
         settings=settings,
-        local={key: _local(settings, getattr(settings, key)) for key in ("start", "end", "freeze")}
-        | {"personal": clock.shown_duration(settings.seconds) if settings.personal_minutes else ""},
+        fields=_fields(settings),
         is_used=submissions.listing(classroom(), round_=round_, newest=range(1)),
         known=publishing.known_in(round_),
         cautions=publishing.cautions(round_),
@@ -143,23 +143,34 @@ def manage() -> Response:
     )
 
 
-def _local(settings: Settings, moment: datetime | None) -> str:
-    return settings.moment(moment.timestamp()).strftime(LOCAL) if moment else ""
+def _fields(settings: Settings) -> dict[str, str]:
+    """As the form shows them."""
+    times = {key: getattr(settings, key) for key in ("start", "end", "freeze")}
+    return {
+        "title": settings.title,
+        "weight": f"{settings.weight:g}",
+        "submissions_per_task": str(settings.submissions_per_task),
+        "make_ups": "on" * settings.make_ups,
+        "personal": clock.shown_duration(settings.seconds) if settings.personal_minutes else "",
+        **{
+            key: f"{settings.moment(at.timestamp()):{LOCAL}}" if at else ""
+            for key, at in times.items()
+        },
+    }
 
 
 @coach.post("/round")
 @once
 def change() -> Done:
-    """Only times that the coach has edited change: the field has no seconds, and may be stale."""
-    round_, changes = this_round(), _rules()
-    changes["title"] = one_line(field("title")) or round_.name
-    for key in ("start", "end", "freeze"):
-        if key in request.form and field(key) != field(f"{key}_was"):
-            is_given = field(key) or key != "freeze"
-            changes[key] = (
-                clock.parse_moment(field(key), round_.settings.zone) if is_given else None
-            )
-    if field("personal") != field("personal_was"):
+    """Only what was edited changes: a time's field has no seconds, and a tab may be old."""
+    round_ = this_round()
+    edited = {key for key in _fields(round_.settings) if field(key) != field(f"{key}_was")}
+    rules = _rules() | {"title": one_line(field("title")) or round_.name}
+    changes = {key: value for key, value in rules.items() if key in edited}
+    for key in edited & {"start", "end", "freeze"}:
+        is_given = field(key) or key != "freeze"
+        changes[key] = clock.parse_moment(field(key), round_.settings.zone) if is_given else None
+    if "personal" in edited:
         own = field("personal") and clock.parse_duration(field("personal")[:100]).total_seconds()
         changes["personal_minutes"] = own / 60 if own else None
     return done(schedule.change(round_, **changes), ".manage")
