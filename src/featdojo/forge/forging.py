@@ -26,9 +26,9 @@ from featdojo.home import SECRET_BYTES
 from featdojo.practice.workspace import workspace_files
 from featdojo.tasks import Task, load_task
 
-MAX_DRAWS = 100
+MAX_DRAWS = 150
 MAX_VERIFIED = 4
-DRAWS_PER_LEAD = 3
+DRAWS_PER_LEAD = 6
 MISMATCHES_PER_DRAW = 30  # they are that much cheaper
 
 
