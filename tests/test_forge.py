@@ -90,7 +90,7 @@ def test_it_is_fit_under_another_secret_and_its_figures_are_the_judges(forged, s
     report = verify_task(task, SECRET, sandbox, workspace_files)
     assert not report.findings
     assert (told["title"], told["kind"]) == (task.spec.title, "signal")
-    assert len(task.ladder) >= 3 and task.limits.features <= 3
+    assert (len(task.ladder), task.limits.features) == (4, 2)
     assert max(report.blind.values()) <= 25
     scores = [by_split["validation"] for by_split in report.scores.values()]
     assert [scores[0], scores[-1]] == pytest.approx([told["baseline"], told["reference"]])

@@ -27,7 +27,7 @@ KINDS = ("table", "signal", "channels", "image", "points")
     type=click.Choice(DIFFICULTIES),
     default="medium",
     show_default=True,
-    help="One idea, two, or three and more.",
+    help="One idea, two or four.",
 )
 @click.option("--kind", type=click.Choice(KINDS), help="What a sample is. By default, any.")
 @click.option(

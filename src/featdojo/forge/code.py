@@ -92,7 +92,8 @@ def _merit(recipe: Recipe, measured: Sequence[Array]) -> str:
 
 def _scaled(idea: Idea, leaning: Leaning, values: Array) -> str:
     """An expression for the quantity, with a median near 0 and quartiles about 1 apart."""
-    middle = rounded(np.median(values))
+    # Between these quantiles, so that both extremes occur even if the quantity is skewed.
+    middle = rounded(np.quantile(values, [0.15, 0.85] if leaning == "middling" else 0.5).mean())
     centred = f"({idea.name}(X) {'+' if middle < 0 else '-'} {abs(middle)})"
     if leaning == "middling":
         values = np.abs(values - middle)

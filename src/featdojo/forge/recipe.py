@@ -20,12 +20,13 @@ class Grade(NamedTuple):
     middling: float  # the chance that a quantity is best in the middle, which defeats linear fits
     # The share of samples that escape every disguise. Without any, no step but the last would pay.
     clean: tuple[float, float]
+    needs_study: bool = False  # of the data: a quantity must fail with a guess at its parameters
 
 
 GRADES = {
-    "easy": Grade(((1, 0),), 12, 100, 0.15, (1, 1)),
-    "medium": Grade(((1, 1), (1, 1), (1, 1), (2, 0)), 6, 70, 0.3, (0.35, 0.55)),
-    "olympiad": Grade(((2, 2), (2, 2), (2, 2), (2, 1)), 3, 25, 0.5, (0.16, 0.28)),
+    "easy": Grade(((1, 0),), 6, 100, 0.15, (1, 1)),
+    "medium": Grade(((1, 1), (1, 1), (1, 1), (2, 0)), 4, 70, 0.3, (0.35, 0.55)),
+    "olympiad": Grade(((2, 2),), 2, 25, 0.5, (0.16, 0.28), needs_study=True),
 }
 
 
@@ -44,7 +45,7 @@ SUM = Rule(
     "a + {weight} * b",
     "two things decide it, and one can make up for the other.",
     "In the plane of the two numbers the boundary slants, and the trees need a staircase. "
-    "A third feature that runs across it can still add a little.",
+    "A feature that combines the two can still add a little.",
 )
 BOTH = Rule(
     2,

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 import tomli_w
-from scipy.stats import ks_2samp
+from scipy.stats import ks_2samp, spearmanr
 
 from featdojo.authoring.verify.blind import Trial, blind_scores
 from featdojo.evaluator.scoring import mean_score
 from featdojo.forge import code
-from featdojo.forge.entries import Array, Idea, Rng
+from featdojo.forge.entries import Array, Idea, Rng, draw_idea
 from featdojo.forge.recipe import GRADES, Recipe
 from featdojo.forge.source import run
 from featdojo.tasks.metrics import METRICS
@@ -25,6 +25,8 @@ PILOT = 2000
 MIN_HARM = 0.22  # of the samples, which a disguise must move across a quantity's median
 MAX_HARM = 0.08  # and that may stay there once it is undone
 MIN_TELL = 0.75  # the Kolmogorov-Smirnov distance between disguised and clean samples
+GUESSES = 5
+GOOD_GUESS = 0.65  # a rank correlation
 MIN_CLASS = 0.42
 MAX_BASELINE = 0.65
 MIN_REFERENCE = 0.96
@@ -73,7 +75,10 @@ def settings(recipe: Recipe) -> dict[str, Any]:
 def try_recipe(recipe: Recipe, rng: Rng) -> Draw:
     """Raises `Unfit`, unless every step earns points and blind recipes earn few."""
     grade, functions = GRADES[recipe.difficulty], code.functions_of(recipe.ideas)
-    _screen(recipe, functions, rng)
+    clean = recipe.kind.module.draw_samples(SCREENED, rng).round(2)
+    if grade.needs_study and all(_is_guessable(idea, clean, rng) for idea in recipe.quantities):
+        raise Mismatch("a guess at the parameters is good enough")
+    _screen(recipe, functions, clean, rng)
     pilot = recipe.kind.module.draw_samples(PILOT, rng).round(2)
     generator = code.generator_text(recipe, _measure(recipe, functions, pilot))
     splits = public_splits(generator, recipe.data_seed)
@@ -98,8 +103,14 @@ def score_solution(spec: TaskSpec, splits: Splits, text: str) -> float:
     return mean_score(spec, scores)
 
 
-def _screen(recipe: Recipe, functions: dict[str, Any], rng: Rng) -> None:
-    clean = recipe.kind.module.draw_samples(SCREENED, rng).round(2)
+def _is_guessable(idea: Idea, clean: Any, rng: Rng) -> bool:
+    """Whether other parameters mostly put the samples in the same order, or the opposite one."""
+    guesses = [draw_idea(idea.entry, idea.words, rng) for _ in range(GUESSES)]
+    own, *others = (code.functions_of([one])[idea.name](clean) for one in (idea, *guesses))
+    return bool(np.median([abs(spearmanr(own, other).statistic) for other in others]) > GOOD_GUESS)
+
+
+def _screen(recipe: Recipe, functions: dict[str, Any], clean: Any, rng: Rng) -> None:
     truth = _measure(recipe, functions, clean)
     if not all(np.isfinite(q).all() and np.ptp(np.quantile(q, [0.3, 0.7])) > 0 for q in truth):
         raise Mismatch("a quantity hardly varies, or is not finite")

@@ -42,7 +42,8 @@ def scoring_section(task: Task, landmarks: Landmarks | None) -> str:
         lines[-1] += " Points run from 0 at the baseline to 100 at the reference."
     lines.append(
         f"- Limits: {limits.seconds:g} seconds, {limits.memory_mib:,} MiB of memory, "
-        f"{limits.features:,} features, {limits.copies:,} augmented copies, and "
+        f"{limits.features:,} feature{'s' * (limits.features > 1)}, "
+        f"{limits.copies:,} augmented copies, and "
         f"{limits.cells:,} cells (rows × features)."
     )
     if limits.rows:

@@ -143,8 +143,8 @@ def ovalness(X: Array, which: int) -> Array:
     "image",
     which=SPOTS,
     angle=range(0, 180),
-    clue="The {spot}s are seldom quite round. One of them is a weather vane, if you know how to "
-    "read it.",
+    clue="The {spot}s are seldom quite round. One of them is a weather vane, and the longer it is "
+    "drawn out, the more it has to say.",
     hint="Cut out a patch around each {spot}. Compare how its light spreads across and down, and "
     "along the two diagonals.",
     why="An oval looks the same after half a turn, so its direction enters as twice the angle.",

@@ -64,7 +64,7 @@ def add_drift(X: Array, rng: Rng, bend: float) -> Array:
     apply=add_drift,
     tell="np.abs(X[..., -1])",
     bend=(1.0, 2.5),
-    clue="An instrument that was switched on cold took a long while to settle.",
+    clue="On hot days the instruments slowly lose track of their zero.",
     hint="Every curve should end at rest. Divide those that do not by their last reading, and plot "
     "them together. Do they share a shape?",
     why="The drift always has the same shape, and the quiet end of the curve says how much of it "

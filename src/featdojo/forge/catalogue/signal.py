@@ -1,7 +1,7 @@
 """One signal: a test dip at step 6, then three peaks, each of its own height and shape."""
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+from scipy.ndimage import maximum_filter1d
 
 from featdojo.forge.entries import Array, Rng, disguise, quantity
 
@@ -10,20 +10,21 @@ PEAKS = ["first", "middle", "last", "tallest", "lowest"]
 
 def draw_samples(count: int, rng: Rng) -> Array:
     steps = np.arange(128)
-    times = rng.uniform((20, 18, 18), (34, 38, 38), (count, 3)).cumsum(axis=1)
+    times = rng.integers((20, 18, 18), (35, 39, 39), (count, 3)).cumsum(axis=1)
     heights = rng.permuted(rng.uniform((1.2, 2.1, 3.2), (1.9, 3.0, 4.2), (count, 3)), axis=1)
-    rise, fall = rng.uniform(1.5, 5, (2, count, 3, 1))
+    rise, fall = rng.uniform(2, 6, (2, count, 3, 1))
     since = steps - times[:, :, None]
-    bells = np.exp(-0.5 * (since / np.where(since < 0, rise, fall)) ** 2)
+    # The tops are pointed, so that every sensible way to find them agrees.
+    bells = np.exp(-(np.abs(since / np.where(since < 0, rise, fall)) ** 1.2))
     curves = (heights[:, :, None] * bells).sum(axis=1) * rng.uniform(0.8, 1.25, (count, 1))
     dip = -3 * np.exp(-0.5 * ((steps - 6) / 1.2) ** 2)
-    return curves + dip + rng.normal(0, 0.04, curves.shape)
+    return curves + dip + rng.normal(0, 0.025, curves.shape)
 
 
 def peak_time(X: Array, which: str) -> Array:
     """The step at which one of the three peaks has its top."""
-    smooth = gaussian_filter1d(X, 1.0, axis=1)
-    tops = np.where(smooth == maximum_filter1d(smooth, 15, axis=1), smooth, -np.inf)
+    X = X - np.arange(X.shape[1]) * 1e-5  # so that two equal readings do not both count as a top
+    tops = np.where(maximum_filter1d(X, 15, axis=1) == X, X, -np.inf)
     by_height = np.argsort(-tops, axis=1)[:, :3]
     if which in ("tallest", "lowest"):
         return by_height[:, 0 if which == "tallest" else 2]

@@ -133,7 +133,7 @@ def proportion(X: pd.DataFrame, ranks: tuple[int, int]) -> pd.Series:
     "table",
     sign={"rise": 1, "fall": -1},
     clue="Some motors run hot and some cool, and neither minds. What a motor remembers is one "
-    "sudden change.",
+    "sudden change, and up is not the same as down.",
     hint="Take the differences between one checkpoint and the next. It may not matter at which "
     "checkpoint a thing happens.",
     why="Differences remove each motor's own level, and their maximum forgets when it happened.",
@@ -162,8 +162,8 @@ def lift(X: pd.DataFrame, sides: list[str], power: float) -> pd.Series:
     "table",
     column={"departure": "depart", "arrival": "arrive"},
     angle=range(0, 180),
-    clue="The sun goes once round the sky each day, even when it is out of sight. It matters on "
-    "which side you have it.",
+    clue="The sun goes once round the sky each day, even when it is out of sight. At one end of "
+    "the {sample}, it matters where you have it: ahead, behind or to one side.",
     hint="A time of day is an angle too: 15° for each hour. Plot the heading against each time, "
     "coloured by label.",
     why="A clock and a compass are both circles. In the same unit they can be subtracted, and the "
@@ -178,10 +178,10 @@ def side_of_sun(X: pd.DataFrame, column: str, angle: int) -> pd.Series:
 @quantity(
     "table",
     end={"start": ["from_x", "from_y"], "end": ["to_x", "to_y"]},
-    x=(40.0, 60.0),
-    y=(40.0, 60.0),
-    clue="A lone mountain stands somewhere near the middle of the map. At one end of the route, "
-    "you are either in its shelter or you are not.",
+    x=(32.0, 68.0),
+    y=(32.0, 68.0),
+    clue="A lone mountain stands somewhere on the map. At one end of the route, you are either in "
+    "its shelter or you are not.",
     hint="Take only the {sample}s with a north wind, and plot their starts and their ends on the "
     "map, coloured by label. Then do the same for an east wind.",
     why="Neither the place nor the wind says anything alone. The angle between the wind and the "
@@ -196,10 +196,10 @@ def shelter(X: pd.DataFrame, end: list[str], x: float, y: float) -> pd.Series:
 
 @quantity(
     "table",
-    x=(42.0, 58.0),
-    y=(42.0, 58.0),
-    clue="There is a beacon somewhere near the middle of the map. {Experts} ask on which hand you "
-    "had it, and how far off.",
+    x=(32.0, 68.0),
+    y=(32.0, 68.0),
+    clue="Somewhere on the map stands a beacon. {Experts} ask on which hand you had it, and how "
+    "far off.",
     hint="Take only the {sample}s that head north, and plot their routes, coloured by label. Then "
     "those that head east. Look up the *cross product*.",
     why="A cross product gives the distance from a line, with a sign for left and right.",
