@@ -115,7 +115,7 @@ def browse(lab: Lab, contest: Contest, server: Server, rounds: int) -> Iterator[
 
 
 def wait_until_idle(process: psutil.Process) -> None:
-    while process.cpu_percent(2) > 30:
+    while process.cpu_percent(2) > 15:
         pass
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from featdojo.evaluator.result import Result
 from featdojo.evaluator.uncertainty import RESAMPLES, Predictions, Uncertainty, unpacked
-from featdojo.leaderboard.standings import BASELINE, Board, Noise, Standing, TaskResults
+from featdojo.leaderboard.standings import BASELINE, Board, Noise, Season, Standing, TaskResults
 from featdojo.tasks.metrics import Z_95, middle
 from featdojo.tasks.points import points_between
 from featdojo.tasks.storage import Array
@@ -31,16 +31,18 @@ class _Resampled(NamedTuple):
 def with_intervals(board: Board, select: int | None = None) -> Board:
     """The board with each scored line's `noise`, and its chance of being in the top `select`."""
     scored = [line for line in board.lines if line.merit is not None]
-    points, spreads = [], []
-    for at, part in enumerate(board.tasks):
-        scores, earned = _resample(part, at, scored)
-        points.append(earned)
+    season = board.season or Season(("",) * len(board.tasks), {"": 1.0})
+    by_round, spreads = np.zeros((len(season.weights), len(scored), RESAMPLES)), []
+    for at, (part, name) in enumerate(zip(board.tasks, season.rounds, strict=True)):
+        scores, points = _resample(part, at, scored)
+        by_round[list(season.weights).index(name)] += season.weights[name] * points
         spreads.append(scores.std(axis=1))
     if board.single:
         merits = board.single.metric.merits(scores)
         ends = _score_intervals(board.single, scored, scores)
     else:
-        merits = np.round(_total(board, points), 12)
+        by_round.sort(axis=0)  # each resample has its own best rounds
+        merits = np.round(by_round[::-1][: season.best].sum(axis=0), 12)
         ends = middle(merits)
     errors = np.transpose(spreads)
     noises = [
@@ -55,15 +57,6 @@ def with_intervals(board: Board, select: int | None = None) -> Board:
             noises[at] = replace(noises[at], rank_range=span, close_to_next=is_close, chance=chance)
     lines = [replace(line, noise=noise) for line, noise in zip(scored, noises, strict=True)]
     return replace(board, lines=(*lines, *board.lines[len(scored) :]), select=select)
-
-
-def _total(board: Board, points: list[Array]) -> Array:
-    """In a season, each resample has its own best rounds."""
-    if not (season := board.season):
-        return np.asarray(sum(points))
-    rounds = np.stack(list(season.by_round(points).values()), axis=-1)
-    rounds.sort()
-    return np.asarray(rounds[..., ::-1][..., : season.best].sum(axis=-1))
 
 
 def _resample(part: TaskResults, at: int, lines: list[Standing]) -> _Resampled:

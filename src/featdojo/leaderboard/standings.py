@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from featdojo.evaluator.result import Result
 from featdojo.tasks import Metric, TaskSpec
@@ -102,11 +102,10 @@ class Season:
     weights: Mapping[str, float]  # by round
     best: int | None = None
 
-    def by_round(self, task_points: Sequence[Any]) -> dict[str, Any]:
-        """The points are numbers, or arrays of resamples."""
+    def by_round(self, task_points: Sequence[float]) -> dict[str, float]:
         sums = dict.fromkeys(self.weights, 0.0)
         for name, points in zip(self.rounds, task_points, strict=True):
-            sums[name] = sums[name] + self.weights[name] * points
+            sums[name] += self.weights[name] * points
         return sums
 
     def counted(self, task_points: Sequence[float]) -> dict[str, float]:

@@ -4,16 +4,16 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future, wait
-from dataclasses import dataclass
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
-
-from featdojo.evaluator.threads import in_background
 
 T = TypeVar("T")
 
-MAX_KEPT = 200
-PATIENCE_SECONDS = 0.08  # for a new value, where an older one will do
+MAX_KEPT = 150  # three for each past round of a long season, and some to spare
+BUILDERS = 3
+PATIENCE_SECONDS = 0.06  # for a new value, where an older one will do
+REST = 10  # times as long as its last build took, before such a value is built again
 
 
 @dataclass(frozen=True)
@@ -22,44 +22,40 @@ class Kept(Generic[T]):
     is_stale: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Build:
     version: object
-    began: float
-    future: Future[Any]
+    future: Future[Any] = field(init=False)
+    began: float = field(default_factory=time.monotonic)
+    seconds: float = 0.0
+
+    def run(self, build: Callable[[], T]) -> T:
+        value = build()
+        self.seconds = time.monotonic() - self.began
+        return value
 
 
 class Cache:
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._lock, self._builders = threading.Lock(), ThreadPoolExecutor(BUILDERS)
+        # By key: the latest build, and the last one that has a value.
         self._builds: OrderedDict[Hashable, tuple[_Build, _Build | None]] = OrderedDict()
 
-    def get(
-        self,
-        key: Hashable,
-        version: object,
-        build: Callable[[], T],
-        lag: float = 0,
-        rest: float = 0,
-    ) -> Kept[T]:
-        """While the new value is worked out, one that is at most `lag` seconds old will do.
-
-        Nor is a value that is younger than `rest` seconds worked out anew.
-        """
+    def get(self, key: Hashable, version: object, build: Callable[[], T], lag: float) -> Kept[T]:
+        """A value of another version will do for a while, if it is under `lag` seconds old."""
         with self._lock:
-            latest, before = self._builds.pop(key, (None, None))
+            latest, ready = self._builds.pop(key, (None, None))
             if latest and latest.future.done():
-                before = None if latest.future.exception() else latest
-                latest = before
+                latest = ready = None if latest.future.exception() else latest
             now = time.monotonic()
-            may_lag = before is not None and now - before.began < lag
-            is_recent = latest and may_lag and (latest is not before or now - latest.began < rest)
-            if not latest or not (latest.version == version or is_recent):
-                latest = _Build(version, now, in_background(lambda _: build(), None))
-            self._builds[key] = latest, before
+            older = ready if ready and now - ready.began < lag else None
+            may_wait = older and (latest is not older or now - older.began < REST * older.seconds)
+            if not latest or not (latest.version == version or may_wait):
+                latest = _Build(version)
+                latest.future = self._builders.submit(latest.run, build)
+            self._builds[key] = latest, ready
             if len(self._builds) > MAX_KEPT:
                 self._builds.popitem(last=False)
-        patience = max(0, latest.began + PATIENCE_SECONDS - now)
-        if before and may_lag and not wait([latest.future], patience).done:
-            return Kept(before.future.result(), is_stale=True)
+        if older and not wait([latest.future], latest.began + PATIENCE_SECONDS - now).done:
+            latest = older
         return Kept(latest.future.result(), is_stale=latest.version != version)

@@ -113,8 +113,8 @@ def _when(now: datetime, zone: Any, moment: float | str | datetime) -> Markup:
     elif not isinstance(moment, datetime):
         moment = datetime.fromtimestamp(moment, UTC).astimezone(zone)
     exact = moment.isoformat(timespec="seconds")
-    template = Markup('<time datetime="{}" title="{:%H:%M:%S, UTC%z}">{}</time>')
-    return template.format(exact, moment, spoken(moment, now))
+    title = f"{exact[11:19]}, UTC{exact[19:]}"
+    return Markup(f'<time datetime="{exact}" title="{title}">{spoken(moment, now)}</time>')
 
 
 def _numbered(program: Submission) -> list[tuple[str, str]]:

@@ -14,7 +14,7 @@ from featdojo.contest import boards, participations, roster, season, views
 from featdojo.contest.folder import Classroom, Round
 from featdojo.contest.judging import Workers
 from featdojo.contest.library import Preparations
-from featdojo.evaluator.result import Result
+from featdojo.evaluator.result import Provenance, Result
 from featdojo.leaderboard.exports import board_json
 from featdojo.leaderboard.intervals import with_intervals
 from featdojo.leaderboard.page import board_html
@@ -26,7 +26,6 @@ T = TypeVar("T")
 BoardName = Literal["live", "unfrozen", "final"]
 
 LARGE_CLASS = 50
-REST_SECONDS = 2  # so that a busy judge does not keep a large class's boards being rebuilt
 LIVE_LAG_SECONDS = 15
 
 
@@ -37,12 +36,16 @@ class Shown:
 
     @classmethod
     def of(cls, board: Board) -> "Shown":
-        """Without the predictions, which are most of a board's size."""
+        """Without what no page shows, which is most of a board's size."""
         light: dict[int, Result] = {}
+        origins: dict[str, Provenance] = {}  # of which boards tell only the isolation
 
         def lighter(result: Result) -> Result:
             if id(result) not in light:
-                light[id(result)] = msgspec.structs.replace(result, predictions={}, signatures={})
+                origin = origins.setdefault(result.provenance.isolation, result.provenance)
+                light[id(result)] = msgspec.structs.replace(
+                    result, predictions={}, signatures={}, provenance=origin
+                )
             return light[id(result)]
 
         tasks = [
@@ -74,7 +77,7 @@ class Site:
     def kept(self, key: object, version: object, build: Callable[[], T], lag: float) -> Kept[T]:
         """Only a large class is ever shown something older."""
         is_large = lag and self.classroom.db.value("SELECT count(*) FROM people") > LARGE_CLASS
-        return self._cache.get(key, version, build, lag if is_large else 0, REST_SECONDS)
+        return self._cache.get(key, version, build, lag if is_large else 0)
 
     def board(
         self, round_: Round, name: BoardName, select: int | None = None, *, may_lag: bool = False

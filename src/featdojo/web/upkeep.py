@@ -65,7 +65,7 @@ def _prepare_boards(site: Site, stopped: threading.Event) -> None:
             busy = {job.round for job in queue.waiting(site.classroom) if not job.practice}
             ended = [r for r in reversed(rounds) if r.ended and r.id not in busy]
             for round_ in ended:
-                for name in ("final", "live", "unfrozen"):
+                for name in ("final", "live"):
                     site.board(round_, name)
             for round_ in ended:
                 site.flags(round_)
