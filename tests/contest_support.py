@@ -114,7 +114,7 @@ def person(contest, name):
 
 def hand_in(contest, name, code, task="diagonal", at=None):
     who = person(contest, name)
-    packed = intake.prepare(contest, who, task, "solution.py", code.encode(), "features")
+    packed = intake.prepare(contest, task, "solution.py", code.encode(), "features")
     return intake.submit(contest, who, packed, at or time.time()).id
 
 

@@ -110,18 +110,16 @@ def add_round(coach, **fields):
     )
 
 
-def test_an_old_tab_changes_only_what_was_edited_in_it(round_, contest, coach):
-    form = re.findall(
-        r'name="(\w+)" value="(.*?)"', coach.get("/coach/round").text.split("Settings")[1]
-    )
+def test_an_old_tab_changes_only_what_was_edited_in_it_also_after_a_refusal(round_, contest, coach):
+    def fields():
+        page = coach.get("/coach/round").text.split("Settings")[1]
+        return dict(re.findall(r'name="(\w+)" value="(.*?)"', page))
+
+    form = fields()
     round_.run("set", "--weight", 3)
-    end = contest.settings.end
-    coach.post("/coach/round", **dict(form) | {"title": "Cup"})
-    assert (contest.settings.title, contest.settings.weight, contest.settings.end) == (
-        "Cup",
-        3,
-        end,
-    )
+    coach.client.post("/coach/round", data=form | {"personal": "2"}, headers=HERE)
+    coach.post("/coach/round", **fields() | {"title": "Cup", "personal": ""})
+    assert (contest.settings.title, contest.settings.weight) == ("Cup", 3)
 
 
 def table_file(name="loans.csv"):

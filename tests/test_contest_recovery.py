@@ -90,13 +90,19 @@ def test_damage_is_recovered_or_refused_with_the_remedy_which_loses_nothing(
 @pytest.mark.parametrize("has_log", [False, True])
 def test_a_backups_old_settings_do_not_pass_for_an_edit(round_, tmp_path, has_log):
     round_.run("backup", tmp_path / "backup")
-    round_.run("extend", "--all", "30m")
-    before, old = round_.json("rounds"), ["contest.toml"] + [DATABASE] * (not has_log)
-    for name in old:
-        shutil.copy(tmp_path / "backup" / name, round_.folder)
+    round_.reschedule(end=500)
+    before, kept = round_.json("rounds"), shutil.ignore_patterns(*[DATABASE] * has_log)
+    shutil.copytree(tmp_path / "backup", round_.folder, ignore=kept, dirs_exist_ok=True)
     assert round_.json("rounds") == before
+
+
+def test_a_settings_file_from_before_an_extension_does_not_undo_it(round_):
+    old = (round_.folder / "contest.toml").read_bytes()
+    round_.run("extend", "--all", "30m")
+    before = round_.json("rounds")
+    (round_.folder / "contest.toml").write_bytes(old)
     with round_.open() as contest:
-        assert bool(contest.bad_edit) == has_log
+        assert contest.bad_edit and round_.json("rounds") == before
 
 
 def test_missing_receipts_are_told_except_in_a_backup(crashed, tmp_path):

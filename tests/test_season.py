@@ -34,6 +34,7 @@ from featdojo.contest.phases import Participation, Phase, status
 from featdojo.contest.settings import Settings
 from featdojo.errors import FeatdojoError
 from featdojo.tasks import load_task
+from featdojo.web.access import RECEIVED_HEADER
 from featdojo.web.app import create_app
 from featdojo.web.site import Site
 
@@ -314,7 +315,7 @@ def test_more_time_after_the_end_runs_from_now_and_can_be_taken_back(round_):
             round_.run("extend", "ana", "10m")
         schedule.extend(contest, timedelta(minutes=10))
         assert contest.settings.end.timestamp() == pytest.approx(time.time() + 600, abs=30)
-        assert contest.settings.seconds == pytest.approx(58 * 60, abs=30)  # for make-ups
+        assert contest.settings.seconds == pytest.approx(48 * 60, abs=30)  # for make-ups
         late = hand_in(contest, "ana", tilted(1))
         round_.run("extend", "ana", "5m")
         round_.run("take-back")
@@ -324,6 +325,28 @@ def test_more_time_after_the_end_runs_from_now_and_can_be_taken_back(round_):
         (extension,) = (n for n in notices.announcements(contest.classroom) if n.added_seconds)
         assert f"{late} of ana" in schedule.withdraw(contest.classroom, extension.id)
         assert contest.settings.end == end and submissions.find(contest.classroom, late).practice
+
+
+def test_time_that_an_early_end_has_overtaken_cannot_be_taken_back(round_):
+    round_.join("ana")
+    round_.run("extend", "--all", "20m")
+    with round_.open() as contest:
+        number = hand_in(contest, "ana", tilted(1))
+        round_.run("end")
+        round_.run("take-back")
+        with pytest.raises(FeatdojoError, match="no such announcement"):
+            round_.run("take-back")
+        assert not submissions.find(contest.classroom, number).practice
+
+
+def test_an_upload_counts_from_its_receipt_even_if_it_is_the_first_sign_of_a_pupil(season, played):
+    season.run("end", "--round", "one")
+    cy = played[2]["cy"]
+    headers = {"Authorization": f"Bearer {cy.code}", RECEIVED_HEADER: time.time() - 60}
+    reply = cy.client.post(
+        "/api/tasks/diagonal/submit?filename=a.py", data=tilted(1), headers=headers
+    )
+    assert (reply.json["round"], reply.json["practice"]) == ("one", False)
 
 
 def test_a_longer_window_gives_nobody_a_longer_or_a_second_clock(season, played):
@@ -344,14 +367,14 @@ def test_a_stored_test_split_keeps_its_parts_and_is_no_practice_while_it_counts(
     np.savez(tmp_path / "data.npz", X=X, y=1 * (X[:, 0] > X[:, 1]))
     run_here("task", "new", tmp_path / "stored", "--data", tmp_path / "data.npz")
     task = load_task(tmp_path / "stored")
-    plans = plan("cup", [task]), plan("drill", [task], kind="practice")
+    plans = plan("cup", [task], personal_minutes=30), plan("drill", [task], kind="practice")
     club = Mock(tmp_path / "club", make_class(tmp_path / "club", sandbox, *plans))
     club.join("ana")
     with club.open("drill") as drill:
         first, second = (r.tasks["stored"] for r in drill.classroom.rounds.values())
         assert (first.y == second.y).all() and (first.public == second.public).all()
         assert "test data" in publishing.known_in(drill)[0]
-        with pytest.raises(FeatdojoError, match="same test data"):
+        with pytest.raises(FeatdojoError, match="test data"):
             hand_in(drill, "ana", tilted(1), "stored")
         club.run("end")
         hand_in(drill, "ana", tilted(1), "stored")

@@ -69,8 +69,10 @@ class Server:
         return self._json(SUBMISSION, f"submissions/{number:d}/pick", method)
 
     def start(self) -> str:
-        """Start one's own clock, or a make-up."""
-        return str(self._json(MESSAGE, "start", "POST")["message"])
+        """Start one's own clock, or a make-up. Later calls are about that round."""
+        reply = self._json(MESSAGE, "start", "POST")
+        self.round_name = reply.get("round")
+        return str(reply["message"])
 
     def ask(self, question: str) -> str:
         body = question.encode(errors="replace")

@@ -9,12 +9,13 @@ from pathlib import Path
 from featdojo.authoring.writing import new_folder
 from featdojo.contest.database import FILE, connect, in_words
 from featdojo.contest.receipts import Receipts, state_of
+from featdojo.contest.settings import FILE as SETTINGS
 
 FOLDER = "backups"
 KEPT = 3  # of the automatic ones. One from before a migration is never removed
 BEFORE_MIGRATION = "before-migration"
 # Not the receipts: a backup that is copied over the folder must leave them, to catch up from.
-CONTENTS = ("secret", "contest.toml", "tasks", "rounds", "library")
+CONTENTS = ("secret", SETTINGS, "tasks", "rounds", "library")
 
 
 def copy(folder: Path, out: Path) -> None:
@@ -28,8 +29,11 @@ def copy(folder: Path, out: Path) -> None:
         ):
             source.backup(target)
             # By this mark, `recovery.prepare` knows that it needs no receipts.
-            target.execute(f"PRAGMA application_id = {state_of(target).revision}")
+            target.execute(f"PRAGMA application_id = {(state := state_of(target)).revision}")
         add_missing_files(folder, draft)
+        # Opening writes these anew. Copied over a newer class, they would pass for edits.
+        for file in list(draft.rglob(SETTINGS)) if state.stamp else ():
+            file.unlink()
         sync(draft)
     out.chmod(0o700)
 

@@ -30,7 +30,7 @@ from featdojo.home import SECRET_BYTES, write_atomically
 from featdojo.text import name_key, printable
 
 FIRST_ROUND = "main"  # the name of one that was given none
-AFTER_PUBLISHING = {"title", "weight", "make_ups", "timezone", "tasks"}  # what may still change
+AFTER_PUBLISHING = {"title", "weight", "make_ups", "timezone"}  # what may still change
 
 
 class Round:
@@ -86,11 +86,17 @@ class Round:
             advice = "The last good settings hold. Mend the file, or delete it to get those back."
             self.bad_edit = f"{error} {advice}"
 
-    def is_outdated(self, text: str) -> bool:
+    def drop_file(self, *, only_if_outdated: bool) -> None:
+        """After a recovery it may be a backup's. `follow_edit` then writes it anew."""
+        is_there = self._text and self.file.exists()
+        if is_there and (not only_if_outdated or self._is_outdated(self.read_file())):
+            self.file.unlink()
+
+    def _is_outdated(self, text: str) -> bool:
         return 0 < edition_of(text) < edition_of(self._text)
 
     def _take_up(self, text: str) -> None:
-        if self.is_outdated(text):
+        if self._is_outdated(text):
             raise Refused(f"{self.file} is from before the last change of the round's settings.")
         if text != self._text:
             self._store(text, self.parse(text), f"{FILE} was edited")
@@ -110,6 +116,9 @@ class Round:
             raise Refused(f"{self.name} is published, so its `{min(fixed)}` cannot change.")
         self.db.change("UPDATE rounds SET settings = ? WHERE id = ?", text, self.id)
         self.touch()
+        if "end" in changes:  # an earlier extension is then neither true nor can it be taken back
+            told = "DELETE FROM announcements WHERE round = ? AND person IS NULL AND added_seconds"
+            self.db.change(told, self.id)
         said = "; ".join(f"{key.replace('_', ' ')}: {value}" for key, value in changes.items())
         return said and self.audit(f"{deed}. Now {said}.")
 
@@ -184,7 +193,7 @@ class Classroom:
         self._loading = threading.RLock()
         self.db = Database(self.folder)
         try:
-            self._open(is_restored or bool(self.recovered))
+            self._open(is_restored)
         except BaseException:
             self.db.close()
             raise
@@ -192,9 +201,8 @@ class Classroom:
     def _open(self, is_restored: bool) -> None:
         self.db.on_change = self._load
         self._load()
-        for round_ in self.rounds.values():
-            if is_restored and round_.file.exists() and round_.is_outdated(round_.read_file()):
-                round_.file.unlink()  # it came with a backup
+        for round_ in self.rounds.values() if is_restored or self.recovered else ():
+            round_.drop_file(only_if_outdated=not is_restored)
         self.refresh()
         if self.recovered:
             self.audit(self.recovered)

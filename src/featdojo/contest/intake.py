@@ -10,6 +10,7 @@ from featdojo.contest import participations, queue, roster, submissions
 from featdojo.contest.errors import BadUpload, Refused
 from featdojo.contest.folder import Classroom, Round
 from featdojo.contest.notices import because, note_correction
+from featdojo.contest.phases import Phase
 from featdojo.contest.roster import Person
 from featdojo.contest.submissions import Packed, Record
 from featdojo.evaluator.submission import parse_submission
@@ -41,11 +42,8 @@ def attempts_left(round_: Round, own: Iterable[Record]) -> int:
     return max(0, round_.settings.submissions_per_task - used)
 
 
-def prepare(
-    round_: Round, person: Person, task_name: str, filename: str, content: bytes, entry: str
-) -> Packed:
-    """Read and check an upload, for `submit`."""
-    participations.require_tasks(round_, person)
+def prepare(round_: Round, task_name: str, filename: str, content: bytes, entry: str) -> Packed:
+    """Read and check an upload, for `submit`. The caller has checked that they see the tasks."""
     task = round_.task(task_name).task
     filename = one_line(PureWindowsPath(filename).name)[-100:]
     if not filename.lower().endswith(SUFFIXES):
@@ -85,9 +83,12 @@ def _require_room(round_: Round, person: Person, task: str, is_practice: bool) -
         submissions.listing(round_.classroom, person, round_, task),
         round_.task(task).fingerprint,
     )
-    other = participations.running_elsewhere(round_, person, lambda f: f.fingerprint == split)
-    if other and is_practice:
-        raise Refused(f"{other} has the same test data, so there is no practice until that ends.")
+    twins = participations.twins(round_, person, lambda other: other.fingerprint == split)
+    if is_practice and any(
+        (its.is_ahead or its.phase is Phase.MISSED) and not other.settings.is_practice
+        for other, its in twins.items()
+    ):
+        raise Refused("This task's test data can still count for you, so it is shut for practice.")
     if not (is_practice or attempts_left(round_, own)):
         raise Refused(
             f"You have used all {round_.settings.submissions_per_task} submissions for {task}."

@@ -35,9 +35,13 @@ def status(round_: Round, person: Person, at: float | None = None) -> Status:
     return status_of(round_, found.get(person.id), at)
 
 
-def in_all_rounds(classroom: Classroom, person: Person) -> dict[Round, Status]:
+def in_all_rounds(
+    classroom: Classroom, person: Person, at: float | None = None
+) -> dict[Round, Status]:
     own = _select(classroom, "round", "person = ?", person.id)
-    return {round_: status_of(round_, own.get(round_.id)) for round_ in classroom.rounds.values()}
+    return {
+        round_: status_of(round_, own.get(round_.id), at) for round_ in classroom.rounds.values()
+    }
 
 
 def of_everyone(round_: Round, *, with_latecomers: bool = False) -> dict[Person, Status]:
@@ -70,11 +74,12 @@ def last_deadline(round_: Round) -> float:
     return max(status_of(round_, own, end).deadline for own in [Participation(), *extended])
 
 
-def running_elsewhere(round_: Round, person: Person, is_same: Callable[[FrozenTask], bool]) -> str:
-    """The title of another round that runs for them and has such a task, if there is one."""
+def twins(
+    round_: Round, person: Person, is_same: Callable[[FrozenTask], bool]
+) -> dict[Round, Status]:
+    """The other rounds that have such a task."""
     others = in_all_rounds(round_.classroom, person).items()
-    live = (other for other, its in others if other is not round_ and its.phase is Phase.RUNNING)
-    return next((r.settings.title for r in live if any(map(is_same, r.tasks.values()))), "")
+    return {r: its for r, its in others if r is not round_ and any(map(is_same, r.tasks.values()))}
 
 
 def update(round_: Round, person: Person, **changes: Any) -> None:
@@ -98,9 +103,9 @@ def why_not(round_: Round, found: Status) -> str:
     }.get(found.phase, "")
 
 
-def require_tasks(round_: Round, person: Person) -> Status:
+def require_tasks(round_: Round, person: Person, at: float | None = None) -> Status:
     """Before the start, pupils do not even learn the tasks' names."""
-    if not (found := status(round_, person)).sees_tasks:
+    if not (found := status(round_, person, at)).sees_tasks:
         raise Refused(why_not(round_, found))
     return found
 

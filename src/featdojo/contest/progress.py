@@ -8,7 +8,7 @@ from featdojo.contest import participations, submissions
 from featdojo.contest.errors import Refused
 from featdojo.contest.folder import Round
 from featdojo.contest.frozen import FrozenTask
-from featdojo.contest.phases import Status
+from featdojo.contest.phases import Phase, Status
 from featdojo.contest.roster import Person
 from featdojo.contest.submissions import Record
 from featdojo.evaluator.bundled import LANDMARKS
@@ -21,8 +21,9 @@ def why_no_help(round_: Round, person: Person, frozen: FrozenTask, *, editorial:
     if not (own.sees_results if editorial else own.is_practising):
         what = "The editorial opens" if editorial else "The hints open"
         return f"{what} when your coach has published the round, and your own time is up."
-    other = participations.running_elsewhere(round_, person, lambda f: f.task.spec.title == title)
-    return other and f"This task is also in {other}, so there is no help until that ends."
+    twins = participations.twins(round_, person, lambda other: other.task.spec.title == title)
+    live = [other.settings.title for other, its in twins.items() if its.phase is Phase.RUNNING]
+    return f"This task is also in {live[0]}, so there is no help until that ends." if live else ""
 
 
 def hints_opened(round_: Round, person: Person, task: str) -> int:

@@ -86,12 +86,16 @@ def rename(classroom: Classroom, person: Person, typed: str) -> str:
 def remove(classroom: Classroom, person: Person) -> str:
     """Whoever has handed something in stays on those rounds' boards, and a new code readmits."""
     with classroom.db.writing():
-        for job in queue.waiting(classroom):
-            if job.person == person.id and not job.preview:
-                queue.cancel(classroom, job, "Its owner has left the class.")
+        jobs = [j for j in queue.waiting(classroom) if j.person == person.id and not j.preview]
+        for job in jobs:
+            queue.cancel(classroom, job, "Its owner has left the class.")
         if classroom.db.value("SELECT 1 FROM submissions WHERE person = ?", person.id):
             classroom.db.change("UPDATE people SET code_hash = NULL WHERE id = ?", person.id)
-            return _changed(classroom, f"{person.name} has left the class. Their results stay.")
+            numbers = ", ".join(str(job.submission) for job in jobs)
+            cancelled = numbers and f" Not yet judged, so cancelled until a rejudge: {numbers}."
+            return _changed(
+                classroom, f"{person.name} has left the class. Their results stay.{cancelled}"
+            )
         classroom.db.change("DELETE FROM people WHERE id = ?", person.id)
         return _changed(classroom, f"Removed {person.name}.")
 

@@ -27,28 +27,29 @@ def extend(round_: Round, extra: timedelta) -> str:
             more = f"Your own clock stays the same, but the round is open for {length} more"
         until = settings.spoken(end.timestamp())
         news = f"{more}{', from now' * round_.ended}: the end is now {until}."
-        notices.post(round_.classroom, news, round_, added_seconds=added)
         round_.change("Moved the end", **_new_end(round_, end))
+        notices.post(round_.classroom, news, round_, added_seconds=added)
         return round_.audit(news) + _reopening(round_)
 
 
 def _new_end(round_: Round, end: datetime) -> dict[str, Any]:
-    """The time for which a round was shut does not lengthen its make-ups."""
-    settings = round_.settings
-    if not (round_.ended or settings.planned_minutes):
-        return {"end": end}
-    so_far = min(settings.seconds, (settings.end - settings.start).total_seconds())
-    to_come = end.timestamp() - max(time.time(), settings.end.timestamp())
-    return {"end": end, "planned_minutes": max(settings.seconds, so_far + to_come) / 60}
+    """Reopening a round does not lengthen its make-ups."""
+    return {"end": end} | (
+        {"planned_minutes": round_.settings.seconds / 60} if round_.ended else {}
+    )
 
 
 def _reopening(round_: Round) -> str:
-    """Words for the coach."""
-    everyone = participations.of_everyone(round_).items()
-    names = [
-        p.name for p, its in everyone if its.participation.make_up and not its.participation.counts
-    ]
-    return f"\nThese stay on make-ups that do not count: {listed(names)}." if names else ""
+    """Words for the coach, on absent pupils who did not wait for this."""
+    everyone = {p.name: its.participation for p, its in participations.of_everyone(round_).items()}
+    has_clocks = round_.settings.personal_minutes
+    groups = {
+        "stay on make-ups that do not count": [n for n, own in everyone.items() if not own.counts],
+        "have looked at the tasks, which started their clocks": [
+            name for name, own in everyone.items() if has_clocks and own.clock_start != own.started
+        ],
+    }
+    return "".join(f"\nThese {what}: {listed(names)}." for what, names in groups.items() if names)
 
 
 def withdraw(classroom: Classroom, number: int | None = None) -> str:

@@ -53,7 +53,7 @@ def _take_up(round_: Round, frozen: FrozenTask) -> str:
     write_workspace(frozen, landmarks)
     name = frozen.task.name
     if round_.started:  # until then, the tasks' names are secret
-        advice = "Read it on the site: an earlier download has the old text."
+        advice = "Reload it on the site: an earlier download has the old text."
         notices.post(round_.classroom, f"The statement of {name} was corrected. {advice}", round_)
     return round_.audit(f"Took up the corrected statement of {name}.")
 

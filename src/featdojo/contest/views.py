@@ -44,9 +44,9 @@ def by_urgency(statuses: Mapping[Round, Status]) -> list[Round]:
 class Pupil:
     """One pupil's sight of the class, at one moment."""
 
-    def __init__(self, classroom: Classroom, person: Person) -> None:
+    def __init__(self, classroom: Classroom, person: Person, at: float | None = None) -> None:
         self.classroom, self.person = classroom, person
-        self.statuses = participations.in_all_rounds(classroom, person)
+        self.statuses = participations.in_all_rounds(classroom, person, at)
 
     def round(self, name: str | None = None, task: str | None = None) -> Round:
         """The one that is named, or else the most urgent, of those in which they see `task`."""

@@ -24,7 +24,7 @@ def start() -> views.Document:
     round_ = classroom().round(
         request.args.get("round"), lambda r: statuses[r].phase is Phase.READY
     )
-    return {"message": participations.start(round_, me())}
+    return {"message": participations.start(round_, me()), "round": round_.name}
 
 
 @api.post("/questions")
@@ -37,9 +37,12 @@ def ask() -> views.Document:
 @api.post("/tasks/<task>/submit")
 def submit(task: str) -> views.Document:
     """The body is the file."""
-    round_, entry = this_round(task), request.args.get("entry", "").strip() or "features"
+    (round_, _), entry = (
+        contestant.opened(task),
+        request.args.get("entry", "").strip() or "features",
+    )
     filename, content = request.args.get("filename", ""), request.get_data()
-    packed = intake.prepare(round_, me(), task, filename, content, entry)
+    packed = intake.prepare(round_, task, filename, content, entry)
     receipt = intake.submit(round_, me(), packed, g.received)
     site().wake_the_judge()
     return {**submission(receipt.id), "repeated": receipt.repeated}

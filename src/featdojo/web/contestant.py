@@ -39,9 +39,9 @@ def start() -> Done:
     return done(act(round_, me()), ".home")
 
 
-def _opened(task: str) -> tuple[Round, FrozenTask]:
+def opened(task: str) -> tuple[Round, FrozenTask]:
     round_ = this_round(task)
-    participations.require_tasks(round_, me())
+    participations.require_tasks(round_, me(), g.received)
     frozen = round_.task(task)
     if request.method != "POST":
         with contextlib.suppress(StorageError):  # a full disk must not hide the task
@@ -55,7 +55,7 @@ def _task_page(template: str, round_: Round, frozen: FrozenTask, **values: Any) 
 
 @contestant.get("/tasks/<task>")
 def task(task: str) -> Response:
-    round_, frozen = _opened(task)
+    round_, frozen = opened(task)
     return _task_page(
         "task.html",
         *(round_, frozen),
@@ -67,19 +67,19 @@ def task(task: str) -> Response:
 
 @contestant.get("/tasks/<task>/statement")
 def statement(task: str) -> Response:
-    round_, frozen = _opened(task)
+    round_, frozen = opened(task)
     return _task_page("statement.html", round_, frozen, statement=teaching.statement_html(frozen))
 
 
 @contestant.get("/tasks/<task>/workspace.zip")
 def workspace(task: str) -> Response:
-    _, frozen = _opened(task)
+    _, frozen = opened(task)
     name = f"{frozen.task.name}_workspace.zip"
     return send_file(frozen.workspace, as_attachment=True, download_name=name)
 
 
 def _helped(task: str, *, editorial: bool) -> tuple[Round, FrozenTask]:
-    round_, frozen = _opened(task)
+    round_, frozen = opened(task)
     if reason := progress.why_no_help(round_, me(), frozen, editorial=editorial):
         raise Refused(reason)
     return round_, frozen
@@ -95,7 +95,7 @@ def hints(task: str) -> Response:
 @contestant.post("/tasks/<task>/hints")
 @once
 def open_hint(task: str) -> Done:
-    round_, frozen = _opened(task)
+    round_, frozen = opened(task)
     progress.open_hint(round_, me(), frozen, request.form.get("number", 0, int))
     return done("", ".hints", task=frozen.task.name, _anchor="latest")
 
@@ -110,8 +110,8 @@ def editorial(task: str) -> Response:
 def submit(task: str) -> ResponseReturnValue:
     if not (file := request.files.get("file")):
         raise Refused("Choose a file first.")
-    round_, entry = this_round(task), field("entry") or "features"
-    packed = intake.prepare(round_, me(), task, file.filename or "", file.read(), entry)
+    (round_, _), entry = opened(task), field("entry") or "features"
+    packed = intake.prepare(round_, task, file.filename or "", file.read(), entry)
 
     def enter() -> Done:
         receipt = intake.submit(round_, me(), packed, g.received)

@@ -131,7 +131,7 @@ def me() -> roster.Person:
 
 def pupil() -> views.Pupil:
     if "pupil" not in g:
-        g.pupil = views.Pupil(classroom(), me())
+        g.pupil = views.Pupil(classroom(), me(), g.received)
     return cast(views.Pupil, g.pupil)
 
 

@@ -61,8 +61,9 @@ def _file(shown: Shown, notes: list[str], kind: str, stem: str) -> Response:
 
 @coach.get("/debrief.html")
 def debrief() -> Response:
-    shown = site().board(this_round(), "final", _select()).value
-    return attachment(debrief_page(shown.board).encode(), "debrief.html")
+    board = site().board(round_ := this_round(), "final", _select()).value.board
+    page = debrief_page(replace(board, notes=tuple(publishing.doubts(round_))))
+    return attachment(page.encode(), "debrief.html")
 
 
 @coach.get("/season")

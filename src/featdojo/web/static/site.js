@@ -2,6 +2,7 @@
 const byId = (id) => document.getElementById(id);
 const header = document.querySelector("header");
 const seen = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, textOf(part)]));
+const draftsKey = header.dataset.signIn + location.pathname;
 const PATIENCE_MS = 8000;
 let clock = { ...byId("clock").dataset, loaded: Date.now() };
 let refreshed = Date.now();
@@ -96,8 +97,15 @@ function tick() {
 
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+  if (question && !confirm(question)) return event.preventDefault();
+  // What was typed into the page's other forms comes back with the page.
+  const drafts = [...document.querySelectorAll("textarea")].filter((area) => area.form !== event.target && area.value !== area.defaultValue);
+  sessionStorage[draftsKey] = JSON.stringify(drafts.map((area) => [area.name, area.value]));
 });
+for (const [name, text] of JSON.parse(sessionStorage[draftsKey] ?? "[]")) {
+  for (const area of document.getElementsByName(name)) area.value = text;
+}
+sessionStorage.clear();
 document.addEventListener("change", ({ target }) => {
   if (!target.dataset.most) return;
   const isLarge = target.files[0]?.size > target.dataset.most;
