@@ -67,25 +67,20 @@ def init(folder: Path, name: str | None, trust: bool, as_json: bool, **options: 
     from featdojo.contest.folder import Classroom, is_class
     from featdojo.evaluator.runner import open_runner
 
-    plan, is_new = _plan(folder, name, **options), not is_class(folder)
-    if not (is_new or name):
+    plan, made, code = _plan(folder, name, **options), None, None
+    if is_class(folder) and not name:
         raise FeatdojoError(f"{folder} exists already. To add a round to it, give --round NAME.")
     with contextlib.ExitStack() as held:
-        runner = held.enter_context(open_runner(trust=trust)) if plan else None
-        title = one_line(
-            folder.resolve().name if name else options["title"] or folder.resolve().name
-        )
-        if is_new:
-            classroom, code = held.enter_context(
-                create.new_class(folder, title * (not plan or bool(name)))
-            )
-        else:
-            classroom, code = held.enter_context(Classroom(folder)), None
-        made = (
-            classroom.round(create.add_round(classroom, plan, runner)) if plan and runner else None
-        )
-        notes = [*publishing.known_in(made), *_doubts(made, plan)] if made and plan else []
-        notes += classroom.warnings
+        if is_class(folder):
+            classroom = held.enter_context(Classroom(folder))
+        else:  # where there is a round, the title is the round's
+            title = "" if plan else one_line(options["title"] or "")
+            classroom, code = held.enter_context(create.new_class(folder, title))
+        notes = classroom.warnings
+        if plan:
+            with open_runner(trust=trust) as runner:
+                made = classroom.round(create.add_round(classroom, plan, runner))
+            notes += [*publishing.known_in(made), *_doubts(made, plan)]
     for note in notes:
         say(note, err=as_json, fg="yellow")
     _say_made(folder, made, code, as_json)
@@ -106,11 +101,8 @@ def _plan(
         if name or more_tasks or any(options[key] for key in TIMES):
             raise FeatdojoError("A round needs a task: add --task TASK.")
         return None
-    chosen, kind, zone = (
-        [load_task(t) for t in (*tasks, *more_tasks)],
-        options["kind"],
-        options["timezone"],
-    )
+    chosen = [load_task(task) for task in (*tasks, *more_tasks)]
+    kind, zone = options["kind"], options["timezone"]
     create.check_tasks(chosen, allow_practice=options["allow_practice"] or kind == "practice")
     rules = {
         "title": one_line(options["title"] or name or folder.resolve().name),

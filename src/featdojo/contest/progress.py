@@ -12,6 +12,7 @@ from featdojo.contest.phases import Phase, Status
 from featdojo.contest.roster import Person
 from featdojo.contest.submissions import Record
 from featdojo.evaluator.bundled import LANDMARKS
+from featdojo.tasks import Metric
 from featdojo.tasks.spec import Scale
 
 
@@ -77,42 +78,34 @@ class Cell:
 
 
 def grid(round_: Round) -> list[tuple[Person, Status, list[Cell]]]:
+    """A row for each pupil, with a cell for each task."""
     with round_.db.reading():
         everyone = participations.of_everyone(round_, with_latecomers=True)
         records = submissions.select(round_.classroom, "s.round = ?", round_.id)
-        rows = round_.db.rows(
-            "SELECT person, task, opened, time FROM hints WHERE round = ?", round_.id
-        )
-    hints = {(person, task): (opened, when) for person, task, opened, when in rows}
-    own = defaultdict(list)
+        query = "SELECT person, task, opened, time FROM hints WHERE round = ?"
+        hints = {(row[0], row[1]): (row[2], row[3]) for row in round_.db.rows(query, round_.id)}
+    tries = defaultdict(list)
     for record in records:
-        own[record.person, record.task].append(record)
+        tries[record.person, record.task].append(record)
     on_boards = {None, *(person.id for person, its in everyone.items() if its.is_on_boards)}
-    counting = [record for record in records if record.person in on_boards]
-    scales = {n: scale(f, [r for r in counting if r.task == n]) for n, f in round_.tasks.items()}
+    columns = []
+    for name, frozen in round_.tasks.items():
+        ends = scale(frozen, [r for r in records if r.task == name and r.person in on_boards])
+        keys = ((person.id, name) for person in everyone)
+        columns.append([_cell(frozen.task.metric, ends, tries[k], *hints.get(k, ())) for k in keys])
+    rows = enumerate(everyone.items())
+    return [(person, its, [column[at] for column in columns]) for at, (person, its) in rows]
 
-    def cell(person: Person, frozen: FrozenTask) -> Cell:
-        task, metric = frozen.task.name, frozen.task.metric
-        tries, (opened, when) = own[person.id, task], hints.get((person.id, task), (0, None))
-        zero, full = scales[task].zero, scales[task].full
-        best = [
-            max(
-                (
-                    r.public_score
-                    for r in tries
-                    if r.practice == kind and r.public_score is not None
-                ),
-                key=metric.merit,
-                default=None,
-            )
-            for kind in (False, True)
-        ]
-        points, later = (None if s is None else metric.points(s, zero, full) for s in best)
-        failed = [record for record in tries if record.verdict and record.public_score is None]
-        times = filter(None, [when, *(record.received for record in tries[-1:])])
-        failure = failed[-1] if failed else None
-        is_stuck = bool(failure and failure is tries[-1])
-        return Cell(points, later, len(tries), failure, is_stuck, opened, max(times, default=None))
 
-    tasks = round_.tasks.values()
-    return [(p, its, [cell(p, frozen) for frozen in tasks]) for p, its in everyone.items()]
+def _cell(
+    metric: Metric, ends: Scale, tries: list[Record], hints: int = 0, hint_time: float | None = None
+) -> Cell:
+    def best(is_practice: bool) -> float | None:
+        scores = (record.public_score for record in tries if record.practice == is_practice)
+        points = [metric.points(s, ends.zero, ends.full) for s in scores if s is not None]
+        return max(points, default=None)
+
+    failure = next((r for r in reversed(tries) if r.verdict and r.public_score is None), None)
+    is_stuck = failure is not None and failure is tries[-1]
+    active = max(filter(None, [hint_time, *(r.received for r in tries[-1:])]), default=None)
+    return Cell(best(False), best(True), len(tries), failure, is_stuck, hints, active)

@@ -1,7 +1,8 @@
 """The coach's pages on one round: adding it, its clock and settings, its texts, publishing."""
 
 import itertools
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from typing import Any, get_args
 
@@ -22,6 +23,7 @@ from featdojo.contest import (
 )
 from featdojo.contest.errors import Refused
 from featdojo.contest.settings import Settings, checked, typed_times
+from featdojo.tasks import Task
 from featdojo.text import name_key, one_line
 from featdojo.web import teaching
 from featdojo.web.boards import screen_key
@@ -66,36 +68,33 @@ def _choices(words: Iterable[str]) -> list[tuple[str, str]]:
 @coach.post("/rounds/new")
 @once
 def add_round() -> Done:
-    name, known = field("name"), library.available(classroom())
-    if unknown := [key for key in request.form.getlist("task") if key not in known]:
-        raise Refused(f'There is no task "{unknown[0]}" any more.')
-    tasks = [known[key] for key in request.form.getlist("task")]
-    create.check_tasks(tasks, allow_practice=field("kind") == "practice")
-    zone = clock.find_zone(field("zone")) if field("zone") else None
-    typed = {key: field(key)[:100] or None for key in ("start", "duration", "freeze", "personal")}
-    kind, rules = field("kind"), _rules()
-    rules |= {"title": one_line(name), "kind": kind, "timezone": zone and zone.key}
-
-    def settings(names: tuple[str, ...]) -> Settings:
-        return checked(
-            rules
-            | typed_times(kind, zone or datetime.now().astimezone().tzinfo, **typed)
-            | {"tasks": names}
-        )
-
-    if settings(("",)).end.timestamp() < datetime.now().timestamp():
-        raise Refused("That round would be over already. Is the date right?")
-    options = [
-        f"--{key}={field(f'forge_{key}')}"
-        for key in ("difficulty", "kind")
-        if field(f"forge_{key}")
-    ]
-    forge = options if field("forge_difficulty") else []
     if not (workers := site().workers):
         raise Refused("This server has no judge.")
-    plan = create.Plan(name, tasks, settings)
+    plan = create.Plan(field("name"), _chosen_tasks(), _typed_settings())
+    if plan.check().end.timestamp() < time.time():
+        raise Refused("That round would be over already. Is the date right?")
+    difficulty, kind = field("forge_difficulty"), field("forge_kind")
+    forge = [f"--difficulty={difficulty}", *[f"--kind={kind}"] * bool(kind)] if difficulty else []
     site().preparations.begin(plan, workers.runner, forge, _table()).asked = all_fields()
-    return done("", ".preparing", name=name)
+    return done("", ".preparing", name=plan.name)
+
+
+def _chosen_tasks() -> list[Task]:
+    keys, known = request.form.getlist("task"), library.available(classroom())
+    if unknown := [key for key in keys if key not in known]:
+        raise Refused(f'There is no task "{unknown[0]}" any more.')
+    tasks = [known[key] for key in keys]
+    create.check_tasks(tasks, allow_practice=field("kind") == "practice")
+    return tasks
+
+
+def _typed_settings() -> Callable[[tuple[str, ...]], Settings]:
+    """The form is read now, and the clock once the round is ready."""
+    kind, zone = field("kind"), clock.find_zone(field("zone")) if field("zone") else None
+    typed = {key: field(key)[:100] or None for key in ("start", "duration", "freeze", "personal")}
+    rules = _rules() | {"title": field("name"), "kind": kind, "timezone": zone and zone.key}
+    place = zone or datetime.now().astimezone().tzinfo
+    return lambda names: checked(rules | typed_times(kind, place, **typed) | {"tasks": names})
 
 
 def _table() -> library.Table | None:
