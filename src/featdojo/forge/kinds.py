@@ -28,6 +28,7 @@ class Kind(Struct, frozen=True):
     name: str
     data: str  # the statement's account of X
     starter: str  # the body of the starter's features()
+    groundwork: str  # for the last hint: how to find the parts of a sample
     stories: tuple[Story, ...]
 
     @property

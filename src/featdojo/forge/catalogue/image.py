@@ -79,10 +79,10 @@ def enclosed_area(X: Array) -> Array:
 
 @quantity(
     "image",
-    clue="{Experts} follow the {spot}s with a finger, from bright to faint. To them, a {sample} "
-    "and its mirror image are not alike at all.",
+    clue="{Experts} follow the {spot}s with a finger, from bright to faint, and note how wide a "
+    "sweep it makes. To them, a {sample} and its mirror image are not alike at all.",
     hint="Put the three {spot}s in order of brightness. Does the path through them turn left or "
-    "right? Look up the *cross product*.",
+    "right, and round how much? The *cross product* says both.",
     why="Distances cannot tell a shape from its mirror image. The sign of a cross product can.",
     middling=False,
 )
@@ -214,7 +214,8 @@ def light_from_the_side(X: Array, rng: Rng) -> Array:
     "differences finds its slope.",
 )
 def level_the_light(X: Array) -> Array:
-    """Subtract a ramp, whose slopes are the median differences between opposite edges."""
+    """Subtract a ramp that is zero in the middle of the {sample}. From edge to edge, both across
+    and down, it rises by the median difference between those edges."""
     steps = (np.arange(20) - 9.5) / 19
     down = np.median(X[:, -1] - X[:, 0], axis=1)[:, None, None]
     right = np.median(X[:, :, -1] - X[:, :, 0], axis=1)[:, None, None]

@@ -56,15 +56,18 @@ def ring_ovalness(X: Array) -> Array:
 @quantity(
     "points",
     angle=range(0, 180),
-    clue="Few rings are quite round. {Experts} walk along the longest way across, compass in hand.",
-    hint="Set the huddle aside. In which direction does the ring reach farthest from the middle? "
-    "Opposite directions are the same here.",
-    why="An axis looks the same after half a turn, so its direction enters as twice the angle.",
+    clue="Few rings are quite round. {Experts} walk along the longest way across, compass in hand, "
+    "and the more drawn out the ring, the more they make of it.",
+    hint="Set the huddle aside. In which direction does the ring reach farthest from the middle, "
+    "and by how much? Plot one against the other. Opposite directions are the same here.",
+    why="An axis looks the same after half a turn, so its direction enters as twice the angle. A "
+    "round ring then scores near zero, whichever way it lies.",
     middling=False,
 )
 def long_axis(X: Array, angle: int) -> Array:
-    """The covariance, over the ring, of the relative distance from the middle with the cosine of
-    twice (direction − {angle}°). East is 0° and north is 90°."""
+    """How much the ring bulges along {angle}°, where east is 0° and north is 90°: divide each
+    {point}'s distance from the middle by the ring's mean, subtract 1, multiply by the cosine of
+    twice (its direction − {angle}°), and average."""
     ring = ring_and_huddle(X)[0]
     bulge = np.abs(ring) / np.abs(ring).mean(axis=1, keepdims=True) - 1
     return (bulge * np.cos(2 * (np.angle(ring) - np.radians(angle)))).mean(axis=1)

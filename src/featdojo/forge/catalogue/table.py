@@ -53,8 +53,8 @@ def load(X: pd.DataFrame, sides: list[str]) -> pd.Series:
     "{sample} was made in a hurry.",
     hint="No column says how far it was or how long it took, but both can be worked out. What "
     "happens at midnight?",
-    why="Six columns go into one number. A plain difference of clock times is 24 hours out "
-    "whenever midnight falls in between.",
+    why="Six columns go into one speed, which the power only fine-tunes. A plain difference of "
+    "clock times is 24 hours out whenever midnight falls in between.",
 )
 def pace(X: pd.DataFrame, power: float) -> pd.Series:
     """The straight distance, divided by the hours under way to the power {power}."""
