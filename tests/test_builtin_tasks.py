@@ -23,7 +23,7 @@ from featdojo.tasks.splits import load_data
 
 TASKS = builtin_tasks()
 GENERATED = [task for task in TASKS if not task.spec.practice_only]
-SLOW = {"cube", "factory", "signals"}
+SLOW = {"cube", "factory", "ledgers", "signals"}
 # Routine solves these, and the blind recipes must go on showing it.
 ROUTINE = {"factory": 95, "signals": 85}
 

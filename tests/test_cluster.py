@@ -129,11 +129,15 @@ def test_rank_gives_the_local_scores_also_when_a_worker_is_killed(kit, shared, j
     assert outcomes(remote) == outcomes(local)
     assert remote["isolated"]
 
-    shutil.rmtree(results)
-    with start_rank(kit, shared.address, coach) as rank:
-        wait_for(doomed.sleeping_run)
-        doomed.kill()
-        output, news = rank.communicate(timeout=120)
+    for _ in range(4):  # Dask may give every job to the other worker
+        shutil.rmtree(results)
+        with start_rank(kit, shared.address, coach) as rank:
+            wait_for(lambda rank=rank: doomed.sleeping_run() or rank.poll() is not None)
+            if was_busy := rank.poll() is None:
+                doomed.kill()
+            output, news = rank.communicate(timeout=120)
+        if was_busy:
+            break
     assert rank.returncode == 0, news
     assert outcomes(json.loads(output)) == outcomes(local)
     assert "Lost worker doomed" in news and "Traceback" not in news

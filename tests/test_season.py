@@ -190,7 +190,7 @@ def test_a_personal_clock_runs_from_ones_own_start_but_not_past_the_window(seaso
     one, _, pupils = played
     cy = pupils["cy"]
     for minutes, expected in ((30, 30), (90, 60)):
-        season.reschedule("one", personal_minutes=minutes)
+        season.reschedule("one", personal_minutes=minutes, end=60)
         view = cy.get("/api/contest?round=one").json
         left = datetime.fromisoformat(view["end"]).timestamp() - time.time()
         assert (view["phase"], view["tasks"], round(left / 60)) == ("ready", [], expected)
