@@ -13,7 +13,7 @@ from route_support import all_seen, readable, requests
 from featdojo.contest import publishing, roster, submissions
 from featdojo.web.app import create_app
 from featdojo.web.guesses import MAX_WRONG
-from featdojo.web.site import Site
+from featdojo.web.site import LARGE_CLASS, Site
 
 LEAKS_ON_TEST = """
 calls = 0
@@ -129,6 +129,20 @@ def test_a_pick_that_keeps_a_better_upload_out_and_a_correction_are_shown(round_
     assert "Corrected" not in ana.send("GET", "/final").text
     Visitor(app, round_.coach_code).send("POST", "/coach/roster/2/disqualify")
     assert "Corrected after it was published" in ana.send("GET", "/final").text
+
+
+def test_in_a_large_class_a_stale_result_says_so_and_no_download_is_stale(round_, played, sandbox):
+    contest, app, _, _ = played
+    round_.join(*map(str, range(LARGE_CLASS)))
+    coach, pages = Visitor(app, round_.coach_code), ("/coach/boards/final", "/coach/season")
+    for url in pages:
+        coach.get(url)
+    hand_in(contest, "7", tilted(1))
+    judge_all(contest, sandbox)
+    for url in pages:
+        page = coach.get(url).text
+        assert "data-waiting" in page or re.search('scope="row">([^·]*?)<', page)[1] == "7"
+        assert json.loads(coach.get(f"{url}.json").data)["entries"][0]["name"] == "7"
 
 
 def test_more_time_for_all_reaches_a_running_server(round_):

@@ -131,7 +131,7 @@ def measure(lab: Lab) -> Iterator[Table]:
         warming = time.perf_counter() - start
         sent = thread.submit(keep_submitting, server, contest.codes, over)
         try:
-            for _ in range(lab.size(100, 5)):
+            for _ in range(lab.size(500, 5)):
                 for name, took in browse(lab, contest, server, rounds):
                     waits[name].append(took)
                 memory.append(process.memory_info().rss)

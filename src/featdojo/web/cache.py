@@ -11,7 +11,6 @@ from typing import Any, Generic, TypeVar
 T = TypeVar("T")
 
 MAX_KEPT = 150  # three for each past round of a long season, and some to spare
-BUILDERS = 3
 PATIENCE_SECONDS = 0.06  # for a new value, where an older one will do
 REST = 10  # times as long as its last build took, before such a value is built again
 
@@ -36,8 +35,8 @@ class _Build:
 
 
 class Cache:
-    def __init__(self) -> None:
-        self._lock, self._builders = threading.Lock(), ThreadPoolExecutor(BUILDERS)
+    def __init__(self, builders: int) -> None:
+        self._lock, self._builders = threading.Lock(), ThreadPoolExecutor(builders)
         # By key: the latest build, and the last one that has a value.
         self._builds: OrderedDict[Hashable, tuple[_Build, _Build | None]] = OrderedDict()
 

@@ -1,10 +1,10 @@
 """What all requests share: the class, its workers, and boards that are built once."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, TypeVar, cast
+from typing import Literal, cast
 
 import msgspec
 from flask import current_app, g, request
@@ -22,7 +22,6 @@ from featdojo.leaderboard.standings import Board
 from featdojo.web.cache import Cache, Kept
 from featdojo.web.guesses import Guesses
 
-T = TypeVar("T")
 BoardName = Literal["live", "unfrozen", "final"]
 
 LARGE_CLASS = 50
@@ -72,12 +71,14 @@ class Site:
         self.slips: dict[str, dict[str, str]] = {}  # codes that were just issued, by a random key
         self.typed: dict[str, dict[str, str]] = {}  # a refused form's fields, by sign-in
         self.trouble = ""  # with the automatic backups
-        self._cache = Cache()
+        # The C library keeps each thread's peak memory, so one thread builds every season table.
+        self._boards, self._seasons = Cache(builders=2), Cache(builders=1)
 
-    def kept(self, key: object, version: object, build: Callable[[], T], lag: float) -> Kept[T]:
+    def _lag(self, seconds: float) -> float:
         """Only a large class is ever shown something older."""
-        is_large = lag and self.classroom.db.value("SELECT count(*) FROM people") > LARGE_CLASS
-        return self._cache.get(key, version, build, lag if is_large else 0)
+        return (
+            seconds if self.classroom.db.value("SELECT count(*) FROM people") > LARGE_CLASS else 0
+        )
 
     def board(
         self, round_: Round, name: BoardName, select: int | None = None, *, may_lag: bool = False
@@ -94,18 +95,22 @@ class Site:
             return Shown.of(with_intervals(board, select))
 
         lag = LIVE_LAG_SECONDS if name == "live" else math.inf if may_lag else 0
-        return self.kept((round_.id, name, select), boards.version(round_), build, lag)
+        return self._boards.get(
+            (round_.id, name, select), boards.version(round_), build, self._lag(lag)
+        )
 
     def flags(self, round_: Round) -> Kept[list[boards.Flagged]]:
         version = boards.version(round_)
-        return self.kept((round_.id, "flags"), version, lambda: boards.flags(round_), math.inf)
+        return self._boards.get(
+            (round_.id, "flags"), version, lambda: boards.flags(round_), self._lag(math.inf)
+        )
 
     def season(self, select: int | None = None, *, may_lag: bool = False) -> Kept[Shown]:
         def build() -> Shown:
             return Shown.of(with_intervals(season.season_board(self.classroom), select))
 
         version = season.version(self.classroom)
-        return self.kept(("season", select), version, build, math.inf if may_lag else 0)
+        return self._seasons.get(select, version, build, self._lag(math.inf if may_lag else 0))
 
     def wake_the_judge(self) -> None:
         if self.workers:
