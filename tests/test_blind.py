@@ -25,7 +25,7 @@ def rng():
 @pytest.fixture
 def scores(tmp_path):
     def run(X, y, **settings):
-        return blind_scores(make_task(tmp_path, **settings), divided(X, y))
+        return blind_scores(make_task(tmp_path, **settings).spec, divided(X, y))
 
     return run
 

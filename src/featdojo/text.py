@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 MAX_LISTED = 5
+WINDOWS_DEVICE = r"(?:con|prn|aux|nul|com\d|lpt\d)"  # names that no file can have there
 _NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 
 # Control characters, marks that reorder text, and halves of characters from broken file names.

@@ -73,7 +73,7 @@ def standings(
     _report(
         board,
         outputs,
-        publishing.doubts(round_) * final,
+        publishing.doubts(round_) if final else [],
         notes,
         round=round_.name,
         final=final,

@@ -62,10 +62,7 @@ def automatic(folder: Path) -> list[Path]:
 def take(folder: Path, occasion: str) -> Path:
     """An automatic backup. Older ones go, with the receipts that only they needed."""
     (folder / FOLDER).mkdir(exist_ok=True)
-    for draft in [
-        *folder.glob(".draft-*"),
-        *folder.glob("*/.draft-*"),
-    ]:  # left by a kill
+    for draft in [*folder.glob(".draft-*"), *folder.glob("*/.draft-*")]:  # left by a kill
         if time.time() - draft.stat().st_mtime > 3600:
             shutil.rmtree(draft, ignore_errors=True)
     when = time.strftime("%Y-%m-%d-%H%M%S", time.gmtime())

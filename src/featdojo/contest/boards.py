@@ -66,11 +66,6 @@ def _titled(round_: Round, board: Board, kind: str) -> Board:
     return replace(board, title=f"{round_.settings.title}{task}: {kind}")
 
 
-def require_board(round_: Round) -> None:
-    if round_.settings.is_practice:
-        raise Refused(f"{round_.settings.title} is practice, which has no board.")
-
-
 def _listed(round_: Round, records: Sequence[Record]) -> tuple[list[str], list[Record]]:
     """The names on its boards, and those of the submissions that count."""
     everyone = participations.of_everyone(round_)
@@ -82,7 +77,8 @@ def _listed(round_: Round, records: Sequence[Record]) -> tuple[list[str], list[R
 
 
 def _board(round_: Round, records: Sequence[Record], part: Part) -> Board:
-    require_board(round_)
+    if round_.settings.is_practice:
+        raise Refused(f"{round_.settings.title} is practice, which has no board.")
     names, counting = _listed(round_, records)
     chosen = _entries(round_, counting, final=part == "private")
     tasks = [_task_results(round_, f, records, chosen, part) for f in round_.tasks.values()]

@@ -36,9 +36,9 @@ from featdojo.tasks.spec import Landmarks
 from featdojo.tasks.splits import derive_seed, load_data
 from featdojo.tasks.storage import write_split
 from featdojo.tasks.unpack import PICTURE
-from featdojo.text import name_key
+from featdojo.text import WINDOWS_DEVICE, name_key
 
-_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)\Z)\w([\w .-]{0,38}\w)?\Z", re.IGNORECASE)
+_NAME = re.compile(rf"(?!{WINDOWS_DEVICE}\Z)\w([\w .-]{{0,38}}\w)?\Z", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -55,12 +55,12 @@ class Plan:
         return self.settings(("any",))
 
 
-def check_name(name: str, classroom: Classroom | None = None) -> None:
+def check_name(name: str, classroom: Classroom) -> None:
     if not _NAME.match(name):
         raise Refused(
             f'"{name[:50]}" cannot name a round. Use up to 40 letters, digits, spaces and dashes.'
         )
-    if classroom and name_key(name) in map(name_key, classroom.rounds):
+    if name_key(name) in map(name_key, classroom.rounds):
         raise Refused(f'There is a round "{name}" already, and it is left as it is.')
 
 
@@ -140,14 +140,13 @@ def _freeze(classroom: Classroom, plan: Plan, task: Task, copy: Path) -> FrozenT
     if data.published:
         write_split(copy / OWN_SAMPLE, data.train)
     y, rng = data.scored.y, np.random.default_rng(derive_seed(secret, f"divide {task.name}"))
+    split_key = fingerprint(data.scored)
     # What is private in one round must not be public in another.
     held = (frozen for round_ in classroom.rounds.values() for frozen in round_.all_tasks.values())
-    same = [frozen.public for frozen in held if frozen.fingerprint == fingerprint(data.scored)]
+    same = [frozen.public for frozen in held if frozen.fingerprint == split_key]
     public = same[0] if same else public_rows(task, data.scored, plan.public_share, rng)
     labels = y.astype(float) if task.spec.problem == "regression" else y
-    return FrozenTask(
-        load_task(copy), fingerprint(data.scored), len(data.validation), public, labels
-    )
+    return FrozenTask(load_task(copy), split_key, len(data.validation), public, labels)
 
 
 def _judge_solutions(frozen: FrozenTask, runner: Runner) -> list[Judged]:

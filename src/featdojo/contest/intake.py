@@ -79,15 +79,8 @@ def submit(round_: Round, person: Person, packed: Packed, received: float) -> Re
 
 
 def _require_room(round_: Round, person: Person, task: str, is_practice: bool) -> None:
-    own, split = (
-        submissions.listing(round_.classroom, person, round_, task),
-        round_.task(task).fingerprint,
-    )
-    twins = participations.twins(round_, person, lambda other: other.fingerprint == split)
-    if is_practice and any(
-        (its.is_ahead or its.phase is Phase.MISSED) and not other.settings.is_practice
-        for other, its in twins.items()
-    ):
+    own = submissions.listing(round_.classroom, person, round_, task)
+    if is_practice and _still_counts_elsewhere(round_, person, task):
         raise Refused("This task's test data can still count for you, so it is shut for practice.")
     if not (is_practice or attempts_left(round_, own)):
         raise Refused(
@@ -95,15 +88,20 @@ def _require_room(round_: Round, person: Person, task: str, is_practice: bool) -
         )
     if sum(record.refunded for record in own) >= MAX_FREE:
         raise Refused(f"You have sent {MAX_FREE} files for {task} at no cost, which is the limit.")
-    if len(_own_jobs(round_.classroom, person)) >= MAX_WAITING:
+    if len(queue.of_person(round_.classroom, person.id)) >= MAX_WAITING:
         raise Refused(
             f"You have {MAX_WAITING} submissions waiting. Send this one again when one of them is "
             f"judged, or withdraw one on its page. {FREE}"
         )
 
 
-def _own_jobs(classroom: Classroom, person: Person) -> list[queue.Queued]:
-    return [job for job in queue.waiting(classroom) if job.person == person.id and not job.preview]
+def _still_counts_elsewhere(round_: Round, person: Person, task: str) -> bool:
+    split = round_.task(task).fingerprint
+    twins = participations.twins(round_, person, lambda other: other.fingerprint == split)
+    return any(
+        (its.is_ahead or its.phase is Phase.MISSED) and not other.settings.is_practice
+        for other, its in twins.items()
+    )
 
 
 def _same_code(round_: Round, person: Person, packed: Packed, is_practice: bool = False) -> int:
@@ -151,7 +149,7 @@ def withdraw(classroom: Classroom, person: Person, number: int) -> str:
     """A pupil takes a job out of the queue. One that runs may have seen the test split."""
     with classroom.db.writing():
         record = submissions.find(classroom, number, person)
-        jobs = [job for job in _own_jobs(classroom, person) if job.submission == record.id]
+        jobs = [job for job in queue.of_person(classroom, person.id) if job.submission == record.id]
         if not jobs or number in classroom.running:
             raise Refused(f"The judge has taken up submission {number} already.")
         round_ = classroom.round_by_id(record.round)

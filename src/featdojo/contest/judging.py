@@ -154,10 +154,8 @@ class Workers:
 
     def _judge(self, job: Queued) -> None:
         frozen = self._classroom.round_by_id(job.round).all_tasks[job.task]
-        judge, program = (
-            self._judge_of(frozen),
-            submissions.program(self._classroom, job.submission),
-        )
+        judge = self._judge_of(frozen)
+        program = submissions.program(self._classroom, job.submission)
         try:
             result = judge.evaluate(program, afresh=bool(job.preview))
         except Exception as error:  # whatever one submission trips over must not block the rest
@@ -186,6 +184,6 @@ def record(classroom: Classroom, job: Queued, public: Result, private: Result) -
             picks.set_pick(classroom, judged, True)
         if not job.practice:
             (round_ := classroom.round_by_id(job.round)).touch()
-            owner = roster.by_id(classroom, job.person) if job.person else None
-            if round_.published and owner and participations.status(round_, owner).is_on_boards:
+            owner = roster.by_id(classroom, job.person) if round_.published and job.person else None
+            if owner and participations.status(round_, owner).is_on_boards:
                 notices.note_late_change(round_, since=time.time() - SAME_CORRECTION_SECONDS)

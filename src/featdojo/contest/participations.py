@@ -36,9 +36,10 @@ def status(round_: Round, person: Person, at: float | None = None) -> Status:
 
 
 def in_all_rounds(
-    classroom: Classroom, person: Person, at: float | None = None
+    classroom: Classroom, person: Person | None = None, at: float | None = None
 ) -> dict[Round, Status]:
-    own = _select(classroom, "round", "person = ?", person.id)
+    """By default, of somebody who has done nothing in any."""
+    own = _select(classroom, "round", "person = ?", person.id) if person else {}
     return {
         round_: status_of(round_, own.get(round_.id), at) for round_ in classroom.rounds.values()
     }
@@ -103,11 +104,10 @@ def why_not(round_: Round, found: Status) -> str:
     }.get(found.phase, "")
 
 
-def require_tasks(round_: Round, person: Person, at: float | None = None) -> Status:
+def require_tasks(round_: Round, person: Person, at: float | None = None) -> None:
     """Before the start, pupils do not even learn the tasks' names."""
     if not (found := status(round_, person, at)).sees_tasks:
         raise Refused(why_not(round_, found))
-    return found
 
 
 def note_opening(round_: Round, person: Person) -> None:
@@ -186,8 +186,9 @@ def note_ended_make_ups(round_: Round) -> None:
 def give_extra_time(round_: Round, person: Person, extra: timedelta) -> str:
     """`extra` is the whole allowance past their usual end, and replaces any earlier one."""
     with round_.db.writing():
-        own, seconds = status(round_, person).participation, extra.total_seconds()
-        if status(round_, person).sees_results or (round_.published and not own.make_up):
+        found = status(round_, person)
+        own, seconds = found.participation, extra.total_seconds()
+        if found.sees_results or (round_.published and not own.make_up):
             raise Refused(
                 f"The final board is published, so the clock of {person.name} has stopped."
             )

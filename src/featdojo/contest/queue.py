@@ -52,6 +52,11 @@ def waiting(classroom: Classroom, limit: int = -1, *, skip: Iterable[int] = ()) 
     return [Queued(*row) for row in rows]
 
 
+def of_person(classroom: Classroom, person: int) -> list[Queued]:
+    """Their own submissions that wait or run, without those of a rejudge."""
+    return [job for job in waiting(classroom) if job.person == person and not job.preview]
+
+
 def cancel(classroom: Classroom, job: Queued, why: str, *, is_free: bool = True) -> None:
     """Whoever is judging it notices the verdict, and stops."""
     result = Result(Verdict.CANCELLED, Provenance("", "", "", {}, ""), message=why)
@@ -64,8 +69,8 @@ def cancel(classroom: Classroom, job: Queued, why: str, *, is_free: bool = True)
 
 def suspend(round_: Round, person: int) -> None:
     """Cancel somebody's jobs, which keep their attempts: `resume` knows them by that."""
-    for job in waiting(round_.classroom):
-        if (job.round, job.person, job.preview) == (round_.id, person, False):
+    for job in of_person(round_.classroom, person):
+        if job.round == round_.id:
             cancel(round_.classroom, job, "Its owner was disqualified.", is_free=False)
 
 

@@ -86,7 +86,7 @@ def rename(classroom: Classroom, person: Person, typed: str) -> str:
 def remove(classroom: Classroom, person: Person) -> str:
     """Whoever has handed something in stays on those rounds' boards, and a new code readmits."""
     with classroom.db.writing():
-        jobs = [j for j in queue.waiting(classroom) if j.person == person.id and not j.preview]
+        jobs = queue.of_person(classroom, person.id)
         for job in jobs:
             queue.cancel(classroom, job, "Its owner has left the class.")
         if classroom.db.value("SELECT 1 FROM submissions WHERE person = ?", person.id):

@@ -117,8 +117,9 @@ class Pupil:
             "published": own.sees_results,
         }
 
-    def tasks(self, round_: Round) -> list[Document]:
-        return [self.task(round_, n) for n in round_.tasks if self.statuses[round_].sees_tasks]
+    def tasks(self, round_: Round, *, listed: bool = True) -> list[Document]:
+        names = round_.tasks if self.statuses[round_].sees_tasks else ()
+        return [self.task(round_, name, listed=listed) for name in names]
 
     @cached_property
     def _records(self) -> list[Record]:

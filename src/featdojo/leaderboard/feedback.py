@@ -10,9 +10,9 @@ from featdojo.leaderboard import columns
 from featdojo.leaderboard.debrief import debriefs, top_features
 from featdojo.leaderboard.page import board_html, render
 from featdojo.leaderboard.standings import Board, Standing
+from featdojo.text import WINDOWS_DEVICE
 
 MAX_STEM_BYTES = 120
-_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)  # Windows has no such files
 
 
 def debrief_page(board: Board) -> str:
@@ -63,4 +63,4 @@ def _stem(name: str) -> str:
     )
     stem = "_".join("".join(letters).split()).lstrip("-")
     stem = stem.encode()[:MAX_STEM_BYTES].decode(errors="ignore") or "entry"
-    return f"{stem}_" if _DEVICES.fullmatch(stem) else stem
+    return f"{stem}_" if re.fullmatch(WINDOWS_DEVICE, stem, re.IGNORECASE) else stem

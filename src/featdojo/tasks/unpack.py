@@ -10,6 +10,7 @@ from typing import IO, Any
 
 from featdojo import home
 from featdojo.errors import FeatdojoError
+from featdojo.text import WINDOWS_DEVICE
 
 MAX_DATA_BYTES = 2 << 30  # of one split, unpacked
 MAX_OTHER_BYTES = 32 << 20  # of all other files together
@@ -18,9 +19,7 @@ MAX_FILES = 100
 DATA_FILES = ("data/train.npz", "data/validation.npz")
 REQUIRED = ("task.toml", "starter/solution.py", *DATA_FILES)
 # A plain file name, and not one that Windows takes for a device.
-PICTURE = re.compile(
-    r"(?!(con|prn|aux|nul|com\d|lpt\d) *\.)\w[\w .()-]{0,99}\.(png|jpe?g|gif)", re.I
-)
+PICTURE = re.compile(rf"(?!{WINDOWS_DEVICE} *\.)\w[\w .()-]{{0,99}}\.(png|jpe?g|gif)", re.I)
 
 
 def unpack_handout(path: Path) -> Path:

@@ -37,10 +37,8 @@ def ask() -> views.Document:
 @api.post("/tasks/<task>/submit")
 def submit(task: str) -> views.Document:
     """The body is the file."""
-    (round_, _), entry = (
-        contestant.opened(task),
-        request.args.get("entry", "").strip() or "features",
-    )
+    round_, _ = contestant.opened(task)
+    entry = request.args.get("entry", "").strip() or "features"
     filename, content = request.args.get("filename", ""), request.get_data()
     packed = intake.prepare(round_, task, filename, content, entry)
     receipt = intake.submit(round_, me(), packed, g.received)

@@ -23,10 +23,7 @@ contestant = Blueprint("contestant", __name__)
 @contestant.get("/")
 def home() -> Response:
     view, statuses = pupil(), pupil().statuses
-    cards = [
-        (r, statuses[r], [view.task(r, n, listed=False) for n in r.tasks if statuses[r].sees_tasks])
-        for r in views.by_urgency(statuses)
-    ]
+    cards = [(r, statuses[r], view.tasks(r, listed=False)) for r in views.by_urgency(statuses)]
     return render("home.html", cards=cards, why_not=participations.why_not)
 
 

@@ -67,8 +67,9 @@ def _typed() -> dict[str, str]:
 def _statuses(round_: Round | None) -> dict[Round, Status]:
     if is_pupil():
         return pupil().statuses
-    rounds = classroom().rounds.values() if g.get("who") else filter(None, [round_])
-    return {each: participations.status_of(each) for each in rounds}
+    if g.get("who"):
+        return participations.in_all_rounds(classroom())
+    return {round_: participations.status_of(round_)} if round_ else {}
 
 
 def _clock(round_: Round | None, statuses: dict[Round, Status]) -> dict[str, Any] | None:

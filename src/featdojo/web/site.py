@@ -148,7 +148,6 @@ def this_round(task: str | None = None) -> Round:
     elif name or request.method == "POST" or not classroom().rounds:
         round_ = classroom().round(name)
     else:
-        statuses = {r: participations.status_of(r) for r in classroom().rounds.values()}
-        round_ = views.by_urgency(statuses)[0]
+        round_ = views.by_urgency(participations.in_all_rounds(classroom()))[0]
     g.round = round_  # for the page's clock, news and links
     return round_

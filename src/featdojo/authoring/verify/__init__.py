@@ -138,7 +138,7 @@ def _check_difficulty(report: Report, task: Task, splits: Splits) -> None:
     full = scores.get(ladder.REFERENCE, task.metric.perfect)
     scale = report.scale = task.spec.points or Scale(scores[ladder.STARTER], full)
     try:
-        report.blind_scores = blind.blind_scores(task, splits)
+        report.blind_scores = blind.blind_scores(task.spec, splits)
     except FeatdojoError as error:  # a level that needs more rows than the recipes sample
         evidence = f"The blind recipes cannot run on a sample of the rows. {error}"
         report.findings.append(warning("difficulty", evidence, "Rate the task by hand."))

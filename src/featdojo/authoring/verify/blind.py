@@ -60,9 +60,8 @@ class Trial:
         return np.asarray((y - y.mean(axis=0)) / np.where(y.std(axis=0) > 0, y.std(axis=0), 1))
 
 
-def blind_scores(task: Task | TaskSpec, splits: Splits) -> dict[str, float]:
+def blind_scores(spec: TaskSpec, splits: Splits) -> dict[str, float]:
     """Each recipe's score on validation, with the task's own models, metric and limits."""
-    spec = task.spec if isinstance(task, Task) else task
     train, validation = (_sample(spec, splits[name], most) for name, most in MAX_ROWS.items())
     both, rows = joined([train, validation]), len(train)
     scores: dict[str, list[float]] = {"statistics": [], "best few": [], "linear": []}

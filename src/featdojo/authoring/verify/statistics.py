@@ -103,8 +103,8 @@ def _blocks(X: Array, train_rows: int) -> Iterator[Any]:
         yield flat[:, :: 1 + width // (1024 if X.ndim == 2 else 256)]
 
 
-def _summary(X: Array, axis: tuple[int, ...] | None = None) -> Array:
-    return np.asarray(ff.stats(X, STATISTICS, axis=axis) | ff.quantiles(X, QUANTILES, axis=axis))
+def _summary(X: Array) -> Array:
+    return np.asarray(ff.stats(X, STATISTICS) | ff.quantiles(X, QUANTILES))
 
 
 def _pairs(X: Array, scaled: Array) -> list[Array]:

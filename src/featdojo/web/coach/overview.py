@@ -30,10 +30,9 @@ SHOWN_LINES = 500
 def home() -> Response:
     room, workers = classroom(), site().workers
     jobs = queue.waiting(room)
-    statuses = {round_: participations.status_of(round_) for round_ in room.rounds.values()}
     return render(
         "coach/home.html",
-        rounds=views.by_urgency(statuses),
+        rounds=views.by_urgency(participations.in_all_rounds(room)),
         preparations={
             n: job for n, job in site().preparations.by_round.items() if n not in room.rounds
         },

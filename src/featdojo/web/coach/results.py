@@ -44,8 +44,9 @@ def board(which: BoardName) -> Response:
 @coach.get(f"/boards/<any(unfrozen, final):which>.{KINDS}")
 def export(which: BoardName, kind: str) -> Response:
     round_ = this_round()
-    shown, notes = site().board(round_, which, _select()).value, publishing.doubts(round_)
-    return _file(shown, notes * (which == "final"), kind, f"{round_.name}-{which}-board")
+    shown = site().board(round_, which, _select()).value
+    notes = publishing.doubts(round_) if which == "final" else []
+    return _file(shown, notes, kind, f"{round_.name}-{which}-board")
 
 
 def _file(shown: Shown, notes: list[str], kind: str, stem: str) -> Response:
